@@ -9,9 +9,8 @@ from typing import Any, NamedTuple
 from . import finding, loading, work
 from .errors import SkysmithError
 from .export import save
-from .export.target import CONTAINERS
+from .export.target import extension_for
 from .formats import images
-from .formats.writing import FORMATS
 
 SIDE_BY_SIDE_PIXELS = 2**25
 """Skies up to 8K are converted two at a time, so that no core waits for a decoder."""
@@ -40,16 +39,9 @@ def convert(
         return [Outcome(paths[0], save(loading.load(paths, **reading or {}), output, **writing))]
 
     def target(sky: finding.Entry) -> Path:
-        is_image = sky.path.suffix.lower() in FORMATS.keys() - CONTAINERS
-        own = sky.path.suffix if is_image else ".exr"
-        extension = {"cubemap": ".dds", "dds": ".dds", "ktx2": ".ktx2"}.get(
-            writing.get("layout", ""), own
-        )
-        return (
-            Path(output, sky.name + extension)
-            if is_folder
-            else Path(output.replace("{name}", sky.name))
-        )
+        if is_folder:
+            return Path(output, sky.name + extension_for(sky.path, writing.get("layout")))
+        return Path(output.replace("{name}", sky.name))
 
     def convert_one(sky: finding.Entry) -> Outcome:
         try:

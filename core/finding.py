@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
@@ -64,14 +65,19 @@ def skies_among(paths: Sequence[Path]) -> list[Entry]:
         folder: names.Folder(names.images_in(folder) if folder.is_dir() else [])
         for folder in {file.parent for file in files}
     }
+    are_separate = cache(_are_separate_skies)
     taken: set[Path] = set()
     skies = []
     for file in files:
-        if file not in taken:
-            face_set = folders[file.parent].set_of(file)
-            is_set = face_set and look_like_faces(face_set) and not _is_sky_alone(file, face_set)
-            taken.update(face_set.present if face_set and is_set else [file])
-            skies.append(Entry(file, face_set.name if face_set and is_set else file.stem, face_set))
+        if file in taken:
+            continue
+        face_set = folders[file.parent].set_of(file)
+        if face_set and look_like_faces(face_set) and not are_separate(face_set):
+            taken.update(face_set.present)
+            skies.append(Entry(file, face_set.name, face_set))
+        else:
+            taken.add(file)
+            skies.append(Entry(file, file.stem, None))
     return skies
 
 
@@ -83,21 +89,19 @@ def look_like_faces(face_set: FaceSet) -> bool:
     return squares + halves == len(shapes) and halves <= 4 and (squares > 0 or len(shapes) < 3)
 
 
-def _is_sky_alone(path: Path, face_set: FaceSet) -> bool:
+def _are_separate_skies(face_set: FaceSet) -> bool:
     """Six square pictures that are only numbered may be six mirror balls."""
+    if not face_set.is_vague:
+        return False
+    first, *others = face_set.present
     try:
-        return (
-            face_set.is_vague
-            and detection.of_picture(path, repair.read(path)) is not None
-            and not _joins(face_set)
-        )
+        pictures = [repair.read(first)]
+        if detection.of_picture(first, pictures[0]) is None:
+            return False
+        pictures += map(repair.read, others)
     except SkysmithError:
         return False
-
-
-def _joins(face_set: FaceSet) -> bool:
-    pictures = [repair.read(path) for path in face_set.present]
-    return len(pictures) == 6 and detection.of_faces(face_set, pictures).confidence > detection.SURE
+    return len(pictures) < 6 or not detection.is_sure(detection.of_faces(face_set, pictures))
 
 
 def _sky_in(folder: Path) -> list[Path]:

@@ -55,6 +55,7 @@ def open_sky(path: Paths, **overrides: Any) -> Sky:
 
 
 def _open_faces(first: Path, face_set: FaceSet | None, hints: Hints) -> Sky:
+    face_set = face_set or finding.find(first)[1]
     if face_set is None:
         raise SkysmithError(
             f"{first.name} is one face of a cube, and the others were not found. Choose all six."
@@ -71,7 +72,7 @@ def _open_faces_or_one(first: Path, face_set: FaceSet, hints: Hints) -> Sky:
     if len(face_set.present) < 6:
         return _open_one(first, hints, face_set.incomplete())
     sky = _open_faces(first, face_set, hints)
-    if hints.convention or hints.faces or sky.reading.confidence > detection.SURE:
+    if hints.convention or hints.faces or detection.is_sure(sky.reading):
         return sky
     refusal = SkysmithError(
         f"{first.name} is no environment map by itself, and does not join the five files named "
@@ -95,5 +96,5 @@ def _open_one(path: Path, hints: Hints, refusal: SkysmithError | None = None) ->
             "disc, no cube faces that join, and does not wrap round. If it is one, name its layout."
         )
     if reading.layout == "faces":
-        return _open_faces(path, finding.find(path)[1], hints)
+        return _open_faces(path, None, hints)
     return Sky([path], [picture], reading, path.stem)

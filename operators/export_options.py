@@ -14,7 +14,7 @@ from bpy.props import (
 
 from ..core.scene.skybox import level_scene
 from .drawing import draw
-from .menus import ONCE, chosen, menu
+from .properties import ONCE, chosen, menu, rotation_field, size_field
 
 RENDERED = [
     ("WORLD", "World", "Render the world alone, whatever its nodes"),
@@ -85,13 +85,7 @@ class WritesMaps:
             ("KTX2", "KTX 2", "A cubemap with mips, for Vulkan, WebGPU and Bevy"),
         ],
     )
-    size: IntProperty(
-        name="Size",
-        description="One face's edge, or a lat-long's height. 0 keeps the sky's detail",
-        subtype="PIXEL",
-        min=0,
-        soft_max=8192,
-    )
+    size: size_field()
     overwrite: BoolProperty(
         name="Overwrite", description="Replace files that already exist", options=ONCE
     )
@@ -121,12 +115,7 @@ class WritesMaps:
             ("FLOAT", "Float", "Linear"),
         ],
     )
-    rotation: FloatProperty(
-        name="Rotation",
-        description="Turn the sky anticlockwise, as seen from above",
-        subtype="ANGLE",
-        step=100,
-    )
+    rotation: rotation_field()
     exposure: FloatProperty(
         name="Exposure",
         description="Brighten the sky, in stops",

@@ -9,11 +9,11 @@ from bpy.props import EnumProperty, StringProperty
 from ..core.errors import SkysmithError
 from ..core.scene.skybox import level_scene
 from ..core.scene.world import sky_world
-from ..core.textures import TEXTURES
 from .drawing import draw
 from .export_options import RENDERED, Bakes, WritesMaps
 from .import_options import ChoosesFiles
 from .long import LongOperator, Steps
+from .properties import texture_menu
 
 
 class SKYSMITH_OT_export_environment(WritesMaps, Bakes, LongOperator):
@@ -134,11 +134,7 @@ class SKYSMITH_OT_bake_world(Bakes, LongOperator):
     bl_options = {"UNDO"}
 
     source: EnumProperty(name="Source", description="What to render", items=RENDERED)
-    texture: EnumProperty(
-        name="Texture",
-        description="How the new world stores the sky",
-        items=[(name.upper(), *words) for name, words in TEXTURES.items() if name != "auto"],
-    )
+    texture: texture_menu(has_auto=False)
 
     def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> set[str]:
         return context.window_manager.invoke_props_dialog(self, confirm_text="Bake")

@@ -6,17 +6,15 @@ from typing import Any
 import bpy
 from bpy.props import (
     BoolProperty,
-    EnumProperty,
+    CollectionProperty,
     FloatProperty,
     FloatVectorProperty,
-    IntProperty,
     StringProperty,
 )
 
 from ..core.formats.extensions import READABLE
-from ..core.textures import TEXTURES
 from .drawing import draw
-from .menus import ONCE, chosen, menu
+from .properties import ONCE, chosen, menu, size_field, texture_menu
 
 
 class ChoosesFiles:
@@ -32,7 +30,7 @@ class ChoosesFiles:
         subtype="DIR_PATH",
         options={"HIDDEN", *ONCE},
     )
-    files: bpy.props.CollectionProperty(
+    files: CollectionProperty(
         name="Files",
         description="The chosen files",
         type=bpy.types.OperatorFileListElement,
@@ -50,19 +48,8 @@ class ChoosesFiles:
 
 
 class ChoosesTexture:
-    texture: EnumProperty(
-        name="Texture",
-        description="How the world stores the sky",
-        items=[(name.upper(), *words) for name, words in TEXTURES.items()],
-    )
-    size: IntProperty(
-        name="Size",
-        description="One face's edge, or a lat-long's height. 0 keeps the image's detail",
-        subtype="PIXEL",
-        min=0,
-        soft_max=8192,
-        options=ONCE,
-    )
+    texture: texture_menu()
+    size: size_field(options=ONCE)
 
     def texture_keywords(self) -> dict[str, Any]:
         return {"texture": self.texture.lower(), "size": self.size or None}

@@ -13,7 +13,7 @@ from ..core.scene.skybox import level_scene
 from .drawing import draw, draw_text
 from .import_options import ChoosesFiles, ChoosesTexture, OverridesDetection
 from .long import LongOperator, Steps
-from .menus import ONCE
+from .properties import ONCE, rotation_field
 
 GLANCE_BYTES = 40 * 2**20
 """Larger files are not decoded on a mere click in the file browser."""
@@ -27,13 +27,7 @@ class SKYSMITH_OT_import_environment(
     bl_idname = "skysmith.import_environment"
     bl_label = "Import Environment"
 
-    rotation: FloatProperty(
-        name="Rotation",
-        description="Turn the sky anticlockwise, as seen from above",
-        subtype="ANGLE",
-        step=100,
-        options=ONCE,
-    )
+    rotation: rotation_field(options=ONCE)
     strength: FloatProperty(
         name="Strength",
         description="How brightly the sky shines",

@@ -1,14 +1,12 @@
 """The 3D Skybox panel."""
 
-import textwrap
 from typing import Any
 
 import bpy
 
 from ..core.scene.skybox import Skybox, rig
+from ..operators.drawing import draw_text
 from .base import SidebarPanel
-
-_CHARACTER_WIDTH = 7
 
 
 def _skybox(context: bpy.types.Context) -> Skybox | None:
@@ -23,13 +21,6 @@ def _settings(layout: Any, skybox: Skybox, heading: str = "", **labels: str) -> 
     for name, label in labels.items():
         column.prop(skybox.origin, f'["{name}"]', text=label)
     return column
-
-
-def _paragraph(layout: Any, context: bpy.types.Context, text: str, icon: str) -> None:
-    width = context.region.width / (context.preferences.system.ui_scale or 1) / _CHARACTER_WIDTH
-    column = layout.column(align=True)
-    for index, line in enumerate(textwrap.wrap(text, max(int(width) - 10, 16))):
-        column.label(text=line, icon="BLANK1" if index else icon)
 
 
 class SKYSMITH_PT_skybox(SidebarPanel):
@@ -58,11 +49,11 @@ class SKYSMITH_PT_skybox(SidebarPanel):
         self.draw_findings(context, skybox)
 
     def draw_findings(self, context: bpy.types.Context, skybox: Skybox) -> None:
-        layout = self.layout
+        layout, width = self.layout, context.region.width
         if skybox.full_size_reason and skybox.mode != "FULL_SIZE":
-            _paragraph(layout, context, f"Drawn full size: {skybox.full_size_reason}.", "INFO")
+            draw_text(layout, f"Drawn full size: {skybox.full_size_reason}.", width, "INFO")
         for problem in skybox.problems:
-            _paragraph(layout.box(), context, problem, "ERROR")
+            draw_text(layout.box(), problem, width - 20, "ERROR")
         row = layout.row(align=True)
         row.operator("skysmith.check_skybox", text="Check", icon="CHECKMARK")
         if skybox.problems:

@@ -13,7 +13,6 @@ from . import cubes, metadata, names, shapes
 from .candidate import Candidate, Subject
 
 RUNNERS_UP = 4
-SURE = 0.5
 
 
 def of_picture(path: Path, picture: Picture, crop: Region = WHOLE) -> Reading | None:
@@ -56,6 +55,10 @@ def of_layout(
     return _verdict(
         [_first(candidate, reason, 9).but(crop=subject.crop) for candidate in found], path
     )
+
+
+def is_sure(reading: Reading) -> bool:
+    return reading.confidence > 0.5
 
 
 def _first(candidate: Candidate, reason: str, score: float) -> Candidate:

@@ -5,6 +5,7 @@ from pathlib import Path
 from .. import projections
 from ..conventions import CONVENTIONS
 from ..errors import SkysmithError, choose
+from ..formats.writing import FORMATS
 from ..layouts import LAYOUTS
 from ..projections import Projection
 from ..reading import Reading
@@ -58,6 +59,15 @@ def resolve(
     return Reading(
         grid.name, convention, projection, fov=fov if projection in projections.LENSES else None
     )
+
+
+def extension_for(source: Path, layout: str | None) -> str:
+    """What to write where only a folder is named: the source's own file type, if that fits."""
+    if f".{layout}" in CONTAINERS:
+        return f".{layout}"
+    if layout == "cubemap":
+        return CONTAINERS[0]
+    return source.suffix if source.suffix.lower() in FORMATS.keys() - CONTAINERS else ".exr"
 
 
 def _usual_layout(source: Projection, convention: str | None, projection: str | None) -> str:

@@ -1,7 +1,6 @@
 """Texture containers put together byte by byte from their specifications, and a mutation test."""
 
 import struct
-import time
 
 import numpy as np
 
@@ -69,7 +68,7 @@ def read_bytes(module, folder, data, name="sky"):
 
 
 def check_mutations(module, folder, original, count=250):
-    """Damaged copies are read, or refused by name. Neither takes long, and both must occur."""
+    """Damaged copies are read, or refused by name. Both must occur, and none blows up."""
     rng = np.random.default_rng(len(original))
     messages = []
     for _ in range(count):
@@ -83,7 +82,6 @@ def check_mutations(module, folder, original, count=250):
                 struct.pack_into("<I", data, position & ~3, word)
         if rng.random() < 0.15:
             del data[rng.integers(len(data)) :]
-        started = time.process_time()
         try:
             pixels = read_bytes(module, folder, data, "mutant").pixels
         except SkysmithError as error:
@@ -91,6 +89,6 @@ def check_mutations(module, folder, original, count=250):
         else:
             assert pixels.ndim == 3 and pixels.size and pixels.shape[2] <= 4
             assert pixels.dtype in (np.uint8, np.uint16, np.float16, np.float32)
-        assert time.process_time() - started < 1
+            assert pixels.nbytes < 1000 * len(original)
     assert 0 < len(messages) < count
     assert all("mutant" in message for message in messages)

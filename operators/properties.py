@@ -1,13 +1,12 @@
-"""Menus of the core's tables. Those need NumPy, so they are read when first shown."""
+"""Properties that several operators have."""
 
 from functools import cache
 from typing import Any
 
-from bpy.props import (
-    EnumProperty,
-)
+from bpy.props import EnumProperty, FloatProperty, IntProperty
 
 from ..core.conventions import CONVENTIONS
+from ..core.textures import TEXTURES
 
 Items = list[tuple[str, str, str]]
 # An override that was right for one file is wrong for the next.
@@ -16,6 +15,7 @@ ONCE = {"SKIP_SAVE"}
 
 @cache  # Blender needs the strings of a dynamic menu to stay alive.
 def _items(table: str) -> Items:
+    """The core's tables need NumPy, so they are read when first shown."""
     from ..core.layouts import LAYOUTS
     from ..core.projections import PROJECTIONS
     from ..core.repair import ENCODINGS
@@ -42,3 +42,33 @@ def menu(table: str, name: str, description: str, **more: Any) -> Any:
 
 def chosen(value: str) -> str | None:
     return None if value == "AUTO" else value.lower()
+
+
+def texture_menu(has_auto: bool = True) -> Any:
+    names = [name for name in TEXTURES if has_auto or name != "auto"]
+    return EnumProperty(
+        name="Texture",
+        description="How the world stores the sky",
+        items=[(name.upper(), *TEXTURES[name]) for name in names],
+    )
+
+
+def size_field(**more: Any) -> Any:
+    return IntProperty(
+        name="Size",
+        description="One face's edge, or a lat-long's height. 0 keeps the sky's detail",
+        subtype="PIXEL",
+        min=0,
+        soft_max=8192,
+        **more,
+    )
+
+
+def rotation_field(**more: Any) -> Any:
+    return FloatProperty(
+        name="Rotation",
+        description="Turn the sky anticlockwise, as seen from above",
+        subtype="ANGLE",
+        step=100,
+        **more,
+    )
