@@ -16,7 +16,8 @@ SUITES = ("trixie", "sid")
 ROOT_BUILDERS = ("mmdebstrap", "bubblewrap", "debian-archive-keyring")
 DEBIAN_PACKAGES = (
     "blender python3-openimageio python3-numpy python3-zstandard python3-cattr python3-requests "
-    "libegl1 libegl-mesa0 libgl1 libopengl0 libglx-mesa0 libgl1-mesa-dri xvfb xauth xdotool"
+    "libegl1 libegl-mesa0 libgl1 libopengl0 libglx-mesa0 libgl1-mesa-dri xvfb xauth xdotool "
+    "tk tkdnd"
 )
 # The wheel links against these, and renders EEVEE through Mesa where there is no GPU.
 WHEEL_LIBRARIES = (
@@ -51,8 +52,7 @@ def get(name: str | None = None) -> Runtime:
 
 def virtualenv(name: str, *requirements: str, python: str = sys.executable) -> Path:
     """The interpreter of a cached environment that holds `requirements`."""
-    digest = hashlib.sha256(repr((requirements, python)).encode()).hexdigest()[:8]
-    folder = CACHE / f"{name}-{digest}"
+    folder = _cached(name, requirements, python)
     interpreter = folder / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
     if not (folder / "ready").exists():
         if subprocess.run([python, "-m", "venv", folder]).returncode:
@@ -71,6 +71,11 @@ def apt_install(*packages: str) -> None:
         apt = [*([] if os.geteuid() == 0 else ["sudo"]), "apt-get", "--yes", "--quiet"]
         subprocess.run([*apt, "update"], check=True)
         subprocess.run([*apt, "install", "--no-install-recommends", *packages], check=True)
+
+
+def _cached(name: str, *contents: object) -> Path:
+    """A folder whose name changes with what it is to hold."""
+    return CACHE / f"{name}-{hashlib.sha256(repr(contents).encode()).hexdigest()[:8]}"
 
 
 def _installed_blender() -> str | None:
@@ -96,7 +101,7 @@ def _debian_root(suite: str) -> Runtime:
     if sys.platform != "linux":
         sys.exit("Install Blender 4.2 or later, or run this with Python 3.11 or 3.13.")
     apt_install(*ROOT_BUILDERS)
-    root = CACHE / f"debian-{suite}"
+    root = _cached(f"debian-{suite}", DEBIAN_PACKAGES)
     if not root.exists():
         unfinished = root.with_suffix(".part")
         shutil.rmtree(unfinished, ignore_errors=True)

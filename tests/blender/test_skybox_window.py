@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import bpy
 import numpy as np
 import pytest
 
@@ -28,3 +29,7 @@ def test_working_in_a_window(tmp_path):
     assert error(short, long) < error(bare, long) / 5
     build("camera_added_later", real=True, width=36)
     assert error(read_png(tmp_path / "f12.png"), render()) < 1
+    bpy.ops.wm.read_homefile(use_empty=True)
+    with bpy.data.libraries.load(str(tmp_path / "level.blend")) as (stored, loaded):
+        loaded.scenes = stored.scenes
+    assert next(s for s in loaded.scenes if "Later" in s.objects).render.film_transparent

@@ -6,12 +6,27 @@ import skysmith
 from skysmith.core.scene.skybox import get_skybox, handlers
 from skysmith.panels.skybox import PANELS
 from support.skybox_scene import FRAME, Stage
-from support.window import folder, in_viewport, open_sidebar, screenshot
+from support.window import (
+    DRAWN,
+    folder,
+    in_viewport,
+    jam_write_lock,
+    open_sidebar,
+    press,
+    print_draw_times,
+    screenshot,
+    until,
+    watch,
+    xdotool,
+)
+
+# The key's code, because xdotool adds Alt to its name.
+F12 = 96
 
 
 def steps():
     for panel in PANELS:
-        panel.bl_options = set()
+        watch(panel)
     skysmith.register()
     stage = Stage(width=36)
     yield 0.1
@@ -33,21 +48,42 @@ def steps():
     stage.camera.data.clip_end, skybox.preview = 100, False
     yield from screenshot("no_preview")
 
-    bpy.context.preferences.view.render_display_type = "NONE"
-    stage.scene.camera = stage.new_camera("Later", (8, 2, 3), heading=1.5)
-    with in_viewport():
-        bpy.ops.render.render("INVOKE_DEFAULT")
-    while bpy.app.is_job_running("RENDER"):
-        yield 0.1
-    bpy.data.images["Render Result"].save_render(str(folder() / "f12.png"))
-
     skybox.clipping, skybox.clip_start, stage.scene.render.use_freestyle = "MANUAL", 500, True
     skybox.mode, space.region_3d.view_perspective = "LAYER", "PERSP"
     with in_viewport():
         bpy.ops.skysmith.edit_skybox()
     yield from screenshot("editing")
-    assert not stage.scene.render.film_transparent
     with in_viewport():
         bpy.ops.skysmith.remove_skybox()
     yield from screenshot("removed")
+    assert set(DRAWN) == {panel.__name__ for panel in PANELS}
+    print_draw_times()
     skysmith.unregister()
+    assert not hasattr(bpy.context.window_manager, "skysmith_unlock")
+    yield 0.3
+    # Last, because any F12 may jam the lock, and this script could then change nothing.
+    yield from render_and_save_with_a_jammed_lock()
+
+
+def render_and_save_with_a_jammed_lock():
+    skysmith.register()
+    stage = Stage(width=36)
+    yield 0.1
+    stage.scene.frame_set(FRAME)
+    skysmith.create_skybox(stage.scenery, mode="LAYER")
+    bpy.context.preferences.view.render_display_type = "NONE"
+    bpy.ops.wm.save_as_mainfile(filepath=str(folder() / "level.blend"))
+    yield from xdotool("mousemove", 300, 300)
+    stage.scene.camera = stage.new_camera("Later", (8, 2, 3), heading=1.5)
+    jam_write_lock()
+
+    ended = []
+    for handlers_of_end in (bpy.app.handlers.render_complete, bpy.app.handlers.save_post):
+        handlers_of_end.append(lambda *_: ended.append(stage.scene.render.film_transparent))
+    yield from press(F12)
+    yield from until(lambda: ended and not bpy.app.is_job_running("RENDER"))
+    bpy.data.images["Render Result"].save_render(str(folder() / "f12.png"))
+    yield from until(lambda: not stage.scene.render.film_transparent)
+    yield from press("ctrl+s")
+    yield from until(lambda: len(ended) == 2)
+    assert ended == [True, False]

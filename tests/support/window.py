@@ -1,22 +1,27 @@
 """Driving a real Blender window under Xvfb. A script's steps yield the seconds to wait."""
 
+import contextlib
 import faulthandler
+import os
 import runpy
 import shutil
+import statistics
 import subprocess
 import sys
+import threading
+import time
 import traceback
-import warnings
 from pathlib import Path
 
 import bpy
 
 WIDTH, HEIGHT = 1000, 900
 FROZEN_SECONDS = 60
-IS_POSSIBLE = bool(bpy.app.binary_path and shutil.which("xvfb-run") and shutil.which("xdotool"))
+DRAWN = {}
+IS_POSSIBLE = bool(bpy.app.binary_path and all(map(shutil.which, ("xvfb-run", "xdotool", "wish"))))
 
 
-def launch(script, folder, retries=1):
+def launch(script, folder):
     """From a test: run a script of steps, which leaves its pictures in `folder`."""
     tests = Path(__file__).resolve().parent.parent
     start = f"import sys; sys.path.append({str(tests)!r}); from support import window"
@@ -26,13 +31,7 @@ def launch(script, folder, retries=1):
     command = ["xvfb-run", "--auto-servernum", screen, *blender]
     result = subprocess.run(command, capture_output=True, text=True, timeout=400)
     log = result.stdout + result.stderr
-    if "Timeout (" in log and retries:
-        # Blender 4.3 can freeze under Xvfb after F12, for a reason that is not known.
-        warnings.warn(f"The window froze, and its steps were run again:\n{log}", stacklevel=2)
-        shutil.rmtree(folder)
-        folder.mkdir()
-        launch(script, folder, retries - 1)
-        return
+    print(log)
     assert "Traceback" not in log and "All steps ran" in log, log
     assert "rna_uiItem" not in log and "UILayout" not in log, log
 
@@ -52,14 +51,31 @@ def play(script):
             print("All steps ran", flush=True)
         except Exception:
             traceback.print_exc()
-        bpy.ops.wm.quit_blender()
-        return None
+        # Not quit_blender, which a jammed write lock refuses.
+        os._exit(0)
 
     bpy.app.timers.register(advance, persistent=True)
 
 
 def folder():
     return Path(sys.argv[-1])
+
+
+def watch(panel):
+    """Open a panel, and record how long its draws take."""
+    draw, panel.bl_options = panel.draw, set()
+
+    def timed(self, context):
+        start = time.perf_counter()
+        draw(self, context)
+        DRAWN.setdefault(panel.__name__, []).append(time.perf_counter() - start)
+
+    panel.draw = timed
+
+
+def print_draw_times():
+    for name, seconds in DRAWN.items():
+        print(f"{name} draws in {1000 * statistics.median(seconds):.2f} ms")
 
 
 def in_viewport():
@@ -89,6 +105,46 @@ def until(condition):
 def xdotool(*words):
     subprocess.run(["xdotool", *map(str, words)], check=True)
     yield 0.3
+
+
+def press(key):
+    yield from xdotool("mousemove_relative", 1, 1, "key", key)
+
+
+def drag(paths, x, y):
+    """Drag files from another program's window, as from a file manager, and drop them."""
+    source = subprocess.Popen(["wish", Path(__file__).with_name("drag_source.tcl"), *paths])
+    # The drop may land where the pointer was a move before, so it slows down at the end.
+    shares = (0.08, 0.2, 0.6, 0.98, 0.985, 0.99, 0.995, 1)
+    moves = " ".join(f"mousemove {x * share:.0f} {y * share:.0f} sleep 0.2" for share in shares)
+    # One command in the background, because Blender runs no timer during a drag.
+    gesture = f"search --sync --onlyvisible --name Dragged mousemove 20 20 mousedown 1 {moves}"
+    with subprocess.Popen(["xdotool", *gesture.split(), "mouseup", "1"]):
+        yield from until(lambda: source.poll() is not None)
+
+
+def jam_write_lock():
+    """Overlap two callbacks as a panel's draw and F12's thread now and then do."""
+    first_is_in, second_is_in, first_is_out = (threading.Event() for _ in range(3))
+
+    class TEST_OT_overlap(bpy.types.Operator):
+        bl_idname, bl_label = "test.overlap", ""
+
+        @classmethod
+        def poll(cls, _context):
+            is_first = not first_is_in.is_set()
+            (first_is_in if is_first else second_is_in).set()
+            return (second_is_in if is_first else first_is_out).wait()
+
+    bpy.utils.register_class(TEST_OT_overlap)
+    second = threading.Thread(target=lambda: first_is_in.wait() and bpy.ops.test.overlap.poll())
+    second.start()
+    bpy.ops.test.overlap.poll()
+    first_is_out.set()
+    second.join()
+    with contextlib.suppress(AttributeError):
+        bpy.context.scene.frame_step = 1
+        assert bpy.app.version >= (5, 0), "the lock did not jam"
 
 
 def screenshot(name):

@@ -1,7 +1,6 @@
 """Steps for a Blender window: an artist imports, corrects, cancels and exports skies."""
 
 import threading
-import time
 
 import bpy
 import numpy as np
@@ -11,31 +10,25 @@ from skysmith.core.scene.world import sky_world
 from skysmith.panels import world as panels
 from support import files
 from support.rendering import census, studio_light
-from support.window import folder, in_viewport, open_sidebar, screenshot, until, xdotool
-
-DRAWN = {}
-
-
-def watch(panel):
-    """Open a panel, and record its quickest draw."""
-    draw, panel.bl_options = panel.draw, set()
-
-    def timed(self, context):
-        start = time.perf_counter()
-        draw(self, context)
-        DRAWN[panel.__name__] = min(DRAWN.get(panel.__name__, 1), time.perf_counter() - start)
-
-    panel.draw = timed
+from support.window import (
+    DRAWN,
+    drag,
+    folder,
+    in_viewport,
+    open_sidebar,
+    press,
+    print_draw_times,
+    screenshot,
+    until,
+    watch,
+    xdotool,
+)
 
 
 def invoke(name, **properties):
     with in_viewport():
         getattr(bpy.ops.skysmith, name)("INVOKE_DEFAULT", True, **properties)
     yield 0.4
-
-
-def press(key):
-    yield from xdotool("mousemove_relative", 1, 1, "key", key)
 
 
 def is_busy():
@@ -76,14 +69,15 @@ def steps():
         assert (shading.type, shading.use_scene_world) == ("MATERIAL", True)
         shading.type = "SOLID"
     assert set(DRAWN) == {panel.__name__ for panel in watched}
-    print("Draw times in ms:", {name: round(1000 * seconds, 2) for name, seconds in DRAWN.items()})
+    print_draw_times()
     skysmith.unregister()
     yield 0.3
 
 
 def drop_six_files(paths):
-    names = [{"name": path.name} for path in paths]
-    yield from invoke("import_environment", directory=str(folder()), files=names)
+    yield from drag(paths, 400, 400)
+    yield from screenshot("drop_menu")
+    yield from press("i")  # Blender asks whether to Import Environment or to add an empty image.
     yield from screenshot("dropped")
     assert sky() is None
     yield from press("Return")

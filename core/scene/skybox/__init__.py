@@ -9,6 +9,7 @@ Showing the level's copy of the scenery instead of compositing is the full-size 
     lifecycle    create and remove
     sync         bring the rig up to date, using the modules below
     handlers     when that happens
+    main_thread  and on which thread
 """
 
 from .lifecycle import create_skybox, get_skybox, level_scene, remove_skybox, sync_skybox

@@ -1,10 +1,6 @@
 """Syncs skyboxes before renders and saves, and once the user pauses after an edit."""
 
-import queue
-import threading
 import time
-import traceback
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -12,15 +8,13 @@ import bpy
 from bpy.app.handlers import persistent
 
 from .. import compat
-from . import build, editing, overrides, rig, upkeep
+from . import build, editing, main_thread, overrides, rig, upkeep
 from .sync import sync
 
 _POLL_SECONDS = 0.1
 _PAUSE_SECONDS = 0.3
 # A survey that takes longer would be felt, and waits for the next render, save or check.
 _UNFELT_SECONDS = 0.06
-# The main thread does not answer while it waits for the render to stop.
-_PATIENCE_SECONDS = 5
 
 
 @dataclass
@@ -30,7 +24,6 @@ class _State:
     rendering: set[int] = field(default_factory=set)
     editing: list[tuple[rig.Skybox, Any]] = field(default_factory=list)
     sync_seconds: dict[int, float] = field(default_factory=dict)
-    jobs: queue.SimpleQueue[Callable[[], None]] = field(default_factory=queue.SimpleQueue)
 
 
 _state = _State()
@@ -60,6 +53,7 @@ def install() -> None:
         if handler not in getattr(bpy.app.handlers, name):
             getattr(bpy.app.handlers, name).append(handler)
     if not (bpy.app.background or bpy.app.timers.is_registered(_poll)):
+        main_thread.install()
         bpy.app.timers.register(_poll, persistent=True)
 
 
@@ -70,6 +64,7 @@ def uninstall() -> None:
             getattr(bpy.app.handlers, name).remove(handler)
     if bpy.app.timers.is_registered(_poll):
         bpy.app.timers.unregister(_poll)
+        main_thread.uninstall()
     _apply_all()
 
 
@@ -78,42 +73,20 @@ def _apply_all() -> None:
         overrides.apply(skybox)
 
 
-def _on_main_thread(job: Callable[[], None]) -> None:
-    """F12 calls handlers on the render's thread, where changing data races with the interface."""
-    if threading.current_thread() is threading.main_thread() or bpy.app.background:
-        job()
-        return
-    claim, done = threading.Lock(), threading.Event()
-
-    def run_once() -> None:
-        if claim.acquire(blocking=False):
-            try:
-                job()
-            finally:
-                done.set()
-
-    _state.jobs.put(run_once)
-    if not done.wait(_PATIENCE_SECONDS):
-        run_once()
-        done.wait()
-
-
 def _poll() -> float:
-    try:
-        while not _state.jobs.empty():
-            _state.jobs.get()()
-        if _state.rendering and not bpy.app.is_job_running("RENDER"):
-            # An animation that fails to start calls no handler to say so.
-            _state.rendering.clear()
-            _release_all()
-        edited_at = _state.edited_at
-        if edited_at and time.monotonic() - edited_at > _PAUSE_SECONDS and not _state.rendering:
-            _state.edited_at = None
-            _refresh_open_scenes()
-    except Exception:
-        # Blender drops a timer that raises, and renders would then wait for it in vain.
-        traceback.print_exc()
+    main_thread.run_posted()
+    main_thread.run(_catch_up)
     return _POLL_SECONDS
+
+
+def _catch_up() -> None:
+    if _state.rendering and not bpy.app.is_job_running("RENDER"):
+        # An animation that fails to start calls no handler to say so.
+        _forget_renders()
+    edited_at = _state.edited_at
+    if edited_at and time.monotonic() - edited_at > _PAUSE_SECONDS and not _state.rendering:
+        _state.edited_at = None
+        _refresh_open_scenes()
 
 
 def _refresh_open_scenes() -> None:
@@ -142,7 +115,7 @@ def _before_render(scene: Any, *_: Any) -> None:
     level = rig.level_of(scene)
     if rig.RECORD in level:
         _state.rendering.add(level.session_uid)
-        _on_main_thread(lambda: refresh(level))
+        main_thread.run(lambda: refresh(level))
         _report(level)
 
 
@@ -159,14 +132,10 @@ def _report(scene: Any) -> None:
 @persistent
 def _after_render(scene: Any, *_: Any) -> None:
     _state.rendering.discard(rig.level_of(scene).session_uid)
-    if threading.current_thread() is threading.main_thread():
-        _release_all()
-    else:
-        _state.jobs.put(_release_all)
+    main_thread.post(_release_all)
 
 
-@persistent
-def _before_save(*_: Any) -> None:
+def _prepare_to_save() -> None:
     if not bpy.app.is_job_running("RENDER"):
         upkeep.discard_orphans()
         for skybox in rig.editable_skyboxes():
@@ -179,8 +148,7 @@ def _before_save(*_: Any) -> None:
             _state.editing.append((skybox, window))
 
 
-@persistent
-def _after_save(*_: Any) -> None:
+def _resume_after_saving() -> None:
     _release_all()
     while _state.editing:
         editing.toggle_editing(*_state.editing.pop())
@@ -192,10 +160,13 @@ def _release_all() -> None:
             overrides.release(skybox)
 
 
-@persistent
-def _after_load(*_: Any) -> None:
+def _forget_renders() -> None:
     _state.rendering.clear()
     _release_all()
+
+
+def _handler(job: main_thread.Job) -> Any:
+    return persistent(lambda *_: main_thread.run(job))
 
 
 _HANDLERS = (
@@ -203,8 +174,8 @@ _HANDLERS = (
     ("render_init", _before_render),
     ("render_complete", _after_render),
     ("render_cancel", _after_render),
-    ("save_pre", _before_save),
-    ("save_post", _after_save),
-    ("save_post_fail", _after_save),
-    ("load_post", _after_load),
+    ("save_pre", _handler(_prepare_to_save)),
+    ("save_post", _handler(_resume_after_saving)),
+    ("save_post_fail", _handler(_resume_after_saving)),
+    ("load_post", _handler(_forget_renders)),
 )
