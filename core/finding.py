@@ -86,6 +86,8 @@ def look_like_faces(face_set: FaceSet) -> bool:
     shapes = [shape for path in face_set.present if (shape := images.shape_of(path))]
     squares = sum(abs(height - width) <= 0.02 * width for height, width in shapes)
     halves = sum(width == 2 * height for height, width in shapes)
+    if len(shapes) == 6 and not face_set.is_vague:
+        return halves < 6  # Game engines stretch faces of any shape.
     return squares + halves == len(shapes) and halves <= 4 and (squares > 0 or len(shapes) < 3)
 
 

@@ -59,6 +59,8 @@ class Reading:
         """A short name for this reading, as an alternative to `other`."""
         if (self.layout, self.crop, self.mirror) != (other.layout, other.crop, other.mirror):
             return self.label
+        if self.span != other.span:
+            return self._coverage() or "Whole sphere"
         if self.arrangement == other.arrangement:
             return f"{PROJECTIONS[self.projection].label} projection"
         if not self.faces:
@@ -77,7 +79,13 @@ class Reading:
             parts.append(PROJECTIONS[self.projection].label)
         notes = {
             "cropped": self.crop != WHOLE,
-            "partial": self.span != WHOLE,
+            self._coverage().lower(): self.span != WHOLE,
             "mirrored": self.mirror,
         }
         return ", ".join([layout.label, *parts, *(note for note in notes if notes[note])])
+
+    def _coverage(self) -> str:
+        left, top, right, _ = self.span
+        if right - left < 1:
+            return "Partial"
+        return "" if self.span == WHOLE else "Band" if top else "Upper part"

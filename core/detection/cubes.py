@@ -66,7 +66,7 @@ def _ranks(cells: Array, seams: CubeSeams, priors: Odds, usual: Arrangement) -> 
     costs = {arrangement: seams.cost(arrangement) for arrangement in priors}
     overhead = _overhead(cells, min(costs, key=costs.__getitem__))
     # While the usual order joins, a sky is left as it is, even if it seems to lie on its side.
-    overhead *= 0.4 if costs[usual] < min(costs.values()) + TIE else 2
+    overhead *= 0.1 if costs[usual] < min(costs.values()) + TIE else 0.5
     ranks = {}
     for arrangement, cost in costs.items():
         # A challenger's flaws count double: seams that are poor either way overrule nothing.
@@ -179,7 +179,11 @@ def _cell_evidence(
         (1 if side == 1 or layout.columns == 1 else 0.5) * (seams.across(cell, side, other) > 0.8)
         for cell, side, other in neighbours
     )
-    return min(1.4 * breaks, 5) - 0.7, "The picture changes abruptly where the cells meet."
+    # Four cells cannot meet at a corner of a cube, so a grid without a break is one picture.
+    is_one_picture = not breaks and 1 not in (layout.columns, layout.rows)
+    return min(
+        1.4 * breaks, 5
+    ) - 0.7 - 2 * is_one_picture, "The picture changes abruptly where the cells meet."
 
 
 def _reason(

@@ -20,7 +20,10 @@ def evidence(picture: Array) -> tuple[float, str]:
     if np.median(abs(corners - filler)) >= NOISE:
         return _outline_evidence(picture), "a disc in front of a background"
     is_filled = abs(picture - filler).max(axis=-1) > 2 * NOISE
-    inside = is_filled[(radius > 0.7) & (radius < 0.97)].mean()
+    # An octahedral map with plain ground is filled too, but only as far as its diamond.
+    is_past_diamond = abs(across) + abs(across[:, None]) > 1.15
+    middle = max(is_filled[radius < 0.7].mean(), 0.3)
+    inside = is_filled[is_past_diamond & (radius < 0.99)].mean() / middle
     outside = is_filled[(radius > 1.06) & (radius < 1.2)].mean()
     return float(np.clip(10 * (inside - 2 * outside) - 1.5, -3, 4)), "a disc with empty corners"
 

@@ -1,4 +1,4 @@
-"""The evidence of a picture's content for each map that is not a cube."""
+"""The evidence of a picture's content for each map that is neither a cube nor a lat-long."""
 
 import numpy as np
 
@@ -7,9 +7,9 @@ from ..layouts import LAYOUTS
 from ..projections import PROJECTIONS
 from ..reading import Reading
 from . import discs
-from .candidate import EXACT, Candidate, Subject, joining
+from .candidate import Candidate, Subject, joining
 from .glance import halved, ratio
-from .scenery import plausibility
+from .scenery import Pattern, pattern, plausibility
 from .seams import Closure, side_closures
 
 
@@ -17,50 +17,29 @@ def _candidate(name: str, score: float = 0) -> Candidate:
     return Candidate(Reading(name, projection=name), score)
 
 
-def latlong(subject: Subject) -> list[Candidate]:
-    (picture,) = subject.glance(LAYOUTS["latlong"], size=128)
-    columns = np.swapaxes(picture, 0, 1)
-    steps = abs(columns - np.roll(columns, 1, axis=0)).mean(axis=(1, 2))
-    wrap = ratio(steps[0], max(steps[[1, -1]].mean(), steps[1:].mean() / 2))
-    variety = ratio(abs(columns - np.roll(columns, 40, axis=0)).mean(), steps[0])
-    spread = abs(picture - picture.mean(axis=1, keepdims=True)).mean(axis=(1, 2))
-    top, bottom = ratio(spread[0], spread[16:48].mean()), ratio(spread[-1], spread[-48:-16].mean())
-    wraps = min(joining(Closure(float(wrap), float(variety))), 2)
-    poles = np.clip(-1.5 * max(top, bottom) - 0.6, -1.5, 2)
-    is_framed = abs(columns[0] - columns[0].mean(axis=0)).mean() < 0.2 * picture.std()
-    # A border round a photograph would pass both tests, but few photographs are exactly 2:1.
-    is_framed &= subject.misfit(2) >= EXACT
-    candidate = _candidate("latlong", -3 * is_framed).plus(
-        wraps, "Its left edge continues its right edge."
-    )
-    return [candidate.plus(poles, "Its top and bottom rows are nearly constant, as poles are.")]
-
-
 def square(subject: Subject) -> list[Candidate]:
     """Discs and octahedra."""
     picture = subject.glance(LAYOUTS["mirror_ball"], size=128, samples=3)
     found = []
+    folds, seen = joining(_closure("octahedral", halved(picture))), pattern(picture)
     disc, kind_of_disc = discs.evidence(picture[0])
-    rim, within = (discs.ring(picture[0], radius) for radius in (0.97, 0.75))
-    # A whole sphere's rim is all one direction; a lens's rim is a great circle.
-    rim_variety = ratio(*(abs(ring - ring.mean(axis=0)).mean() for ring in (rim, within)))
+    # Plain ground can make an octahedron look like a disc, and a symmetric ball can seem to fold.
+    lead = 8 * (seen.diamonds - max(seen.rings, seen.rows))
+    horizon = float(np.clip(lead, -3 * (disc > 0), 3)) * (folds > 0)
+    disc -= max(horizon, 0)
     if disc > -1.5:
-        lens = _candidate("fisheye", float(np.clip(3 * rim_variety, -5, 0)) - 2.8)
-        lens = lens.plus(_lens_evidence(picture), "Its detail is stretched as a lens stretches it.")
-        dome = lens.plus(-0.5).but(layout="dome", projection="dome")
-        kinds = [*_one_of_two(picture, "mirror_ball", "angular"), lens, dome]
         found += [
-            kind.plus(-max(lens.score, 0)).plus(disc, f"It is {kind_of_disc}.") for kind in kinds
+            kind.plus(disc, f"It is {kind_of_disc}.") for kind in _kinds_of_disc(picture, seen)
         ]
     if (overrun := discs.overrun_evidence(picture[0])) > 0:
         reason = "Its corners go on past the rim, as those of a 360-degree fisheye do."
         found.append(_candidate("angular").plus(overrun, reason))
-    folds = joining(_closure("octahedral", halved(picture)))
     if folds > 0:
-        kinds = _one_of_two(picture, "octahedral", "octahedral_equal_area")
         found += [
-            kind.plus(folds - 1 - max(disc, 0), "Each edge mirrors about its middle.")
-            for kind in kinds
+            kind.plus(folds - 1 - max(disc, 0), "Each edge mirrors about its middle.").plus(
+                horizon, "Its horizon is a diamond."
+            )
+            for kind in _one_of_two(_fits(picture, "octahedral", "octahedral_equal_area"))
         ]
     return found
 
@@ -93,8 +72,14 @@ def _closure(name: str, faces: Array) -> Closure:
     return Closure(float(costs.mean()), float(contrasts.mean()))
 
 
-def _one_of_two(picture: Array, usual: str, rare: str) -> list[Candidate]:
-    lead = plausibility(PROJECTIONS[rare], picture) - plausibility(PROJECTIONS[usual], picture)
+def _fits(picture: Array, *names: str) -> dict[str, float]:
+    return {name: plausibility(PROJECTIONS[name], picture) for name in names}
+
+
+def _one_of_two(fits: dict[str, float]) -> list[Candidate]:
+    """The first is the more usual."""
+    usual, rare = fits
+    lead = fits[rare] - fits[usual]
     winner, loser = (rare, usual) if lead > 0.1 else (usual, rare)
     reason = (
         "Its lines are straighter this way than" if abs(lead) > 0.5 else "It fits nearly as well"
@@ -103,7 +88,22 @@ def _one_of_two(picture: Array, usual: str, rare: str) -> list[Candidate]:
     return [_candidate(winner).because(reason), _candidate(loser, -min(abs(lead) + 0.1, 3))]
 
 
-def _lens_evidence(picture: Array) -> float:
-    """A lens sees a half of the sphere, which it stretches far less than a ball stretches all."""
-    lens, ball = (plausibility(PROJECTIONS[name], picture) for name in ("fisheye", "mirror_ball"))
-    return float(np.clip(0.5 * (lens - ball), -3, 3))
+def _kinds_of_disc(picture: Array, seen: Pattern) -> list[Candidate]:
+    """The likeliest has a score of 0. Whole spheres are commoner, and win if in doubt."""
+    spheres = _fits(picture, "mirror_ball", "angular")
+    # A lens sees half of the sphere, which it stretches far less than a ball stretches all.
+    lens = plausibility(PROJECTIONS["fisheye"], picture) - max(spheres.values())
+    lens = float(np.clip(lens, -10, 10))
+    # A whole sphere's rim is all one direction; a lens's rim is a great circle.
+    rim, within = (discs.ring(picture[0], radius) for radius in (0.97, 0.75))
+    variety = float(ratio(*(abs(ring - ring.mean(axis=0)).mean() for ring in (rim, within))))
+    ahead = 0.5 * lens - seen.outer_detail + 1.1 * seen.rings + 0.8 * min(variety, 0) - 3.7
+    overhead = 0.2 * lens + 2.2 * seen.outer_detail + 5.2 * seen.rings - 2.9 * seen.rows - 2.2
+    kinds = [
+        *_one_of_two(spheres),
+        _candidate("fisheye").plus(ahead, "It is stretched as a lens stretches it."),
+        _candidate("dome").plus(overhead, "Its horizon runs round the rim."),
+    ]
+    best = max(kind.score for kind in kinds)
+    # None falls so far behind that the file's name could not choose it.
+    return [Candidate(kind.reading, max(kind.score - best, -2.4)) for kind in kinds]

@@ -12,6 +12,35 @@ from ..formats.extensions import READABLE
 
 AXES = [(axis, sign) for axis in "xyz" for sign in (0, 1)]
 SIGNS = (("p", "n"), ("pos", "neg"), ("positive", "negative"), ("plus", "minus"), ("+", "-"))
+# People pair any words for the sides with any for the poles.
+SIDES = [
+    (words.split(), convention)
+    for words, convention in (
+        ("right left front back", "gl"),
+        ("right left forward back", "unity"),
+        ("right left front rear", "gl"),
+        ("rt lf ft bk", "quake"),
+        ("rt lt ft bk", "quake"),
+        ("rt lf fr bk", "ogre"),
+        ("east west north south", "compass"),
+        ("r l f b", "gl"),
+        ("e w n s", "compass"),
+    )
+]
+POLES = [
+    words.split("/")
+    for words in (
+        "top/bottom",
+        "up/down",
+        "up/dn",
+        "top/bot",
+        "top/down",
+        "up/bottom",
+        "tp/bt",
+        "u/d",
+        "t/b",
+    )
+]
 # Each set of names, in the order of its convention's files. Earlier rows win ties.
 FAMILIES = [
     *(
@@ -24,23 +53,23 @@ FAMILIES = [
         for form in ("{sign}{axis}", "{axis}{sign}", "{sign}_{axis}", "{axis}_{sign}")
     ),
     *(
+        ([right, left, up, down, front, back], convention)
+        for (right, left, front, back), convention in SIDES
+        for up, down in POLES
+        if down != back
+    ),
+    *(
         (words.split(), convention)
         for words, convention in (
-            ("right left top bottom front back", "gl"),
-            ("right left top bot front back", "gl"),
-            ("right left top down front back", "gl"),
-            ("right left up bottom front back", "gl"),
-            ("right left up down forward back", "unity"),
             ("3_right-x 2_left+x 4_up+y 5_down-y 0_front+z 1_back-z", "unity"),
-            ("east west up down north south", "compass"),
             ("c00 c01 c02 c03 c04 c05", "gl"),
-            ("r l u d f b", "gl"),
-            ("e w u d n s", "compass"),
             ("0 1 2 3 4 5", "gl"),
             ("1 2 3 4 5 6", "gl"),
         )
     ),
 ]
+WORDS = {word for words, _ in FAMILIES for word in words}
+FEWEST_FACES = 3
 MAP_WORDS = {
     "latlong": r"lat_?long?|equi(rect\w*)?",
     "mirror_ball": r"(mirror|chrome)?_?ball|sphere_?map",
@@ -116,26 +145,27 @@ class Folder:
     def set_of(self, path: Path) -> FaceSet | None:
         """The fullest set that a file belongs to, if at least half of it is there."""
         best = max(self._sets_of(path), key=lambda found: len(found.present), default=None)
-        return best if best and len(best.present) >= (5 if best.is_vague else 3) else None
+        return None if best and best.is_vague and len(best.present) < 5 else best
 
     def _sets_of(self, path: Path) -> Iterator[FaceSet]:
         stem = _plain(path.stem)
         # Lower case keeps nearly every name's length, and then messages can keep its spelling.
         spelled = path.stem if len(path.stem) == len(stem) else stem
+        places = {word: list(_places(word, stem)) for word in WORDS if word in stem}
         for words, convention in FAMILIES:
-            for word in filter(stem.__contains__, words):
-                for start in (n for n in range(len(stem)) if stem.startswith(word, n)):
-                    before, after = stem[:start], stem[start + len(word) :]
-                    is_numbered = word.isdigit()
-                    is_in_number = before.rstrip("0")[-1:].isdigit() or after[:1].isdigit()
-                    if is_numbered and (is_in_number or self._counts_past_six(before, after)):
-                        continue
-                    paths = tuple(self._named(before + other + after, path) for other in words)
-                    is_minecraft = words[0] == "0" and "panorama" in before
-                    pattern = spelled[:start], spelled[start + len(word) :]
-                    yield FaceSet(
-                        paths, tuple(words), "minecraft" if is_minecraft else convention, pattern
-                    )
+            for before, after in (place for word in words for place in places.get(word, ())):
+                stems = [before + word + after for word in words]
+                if len(self.by_stem.keys() & stems) < FEWEST_FACES:
+                    continue
+                is_in_number = before.rstrip("0")[-1:].isdigit() or after[:1].isdigit()
+                if words[0].isdigit() and (is_in_number or self._counts_past_six(before, after)):
+                    continue
+                paths = tuple(self._named(other, path) for other in stems)
+                is_minecraft = words[0] == "0" and "panorama" in before
+                pattern = spelled[: len(before)], spelled[len(stem) - len(after) :]
+                yield FaceSet(
+                    paths, tuple(words), "minecraft" if is_minecraft else convention, pattern
+                )
 
     def _counts_past_six(self, before: str, after: str) -> bool:
         has = [f"{before}{number}{after}" in self.by_stem for number in (0, 6, 7)]
@@ -161,6 +191,13 @@ def maps_named(path: Path) -> set[str]:
         for projection, pattern in MAP_WORDS.items()
         if re.search(rf"(?<![a-z])({pattern})(?![a-z])", name)
     }
+
+
+def _places(word: str, stem: str) -> Iterator[tuple[str, str]]:
+    """What comes before and after each occurrence of a word."""
+    start = -1
+    while (start := stem.find(word, start + 1)) >= 0:
+        yield stem[:start], stem[start + len(word) :]
 
 
 def _plain(name: str) -> str:

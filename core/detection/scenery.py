@@ -1,6 +1,7 @@
 """What pictures of the world have in common, for the questions that seams cannot answer.
 
-The weights were fitted on some thirty real skies; docs/importing.md gives how often they are right.
+The weights were fitted on some seventy real and painted skies. See docs/importing.md for how
+often they are right.
 """
 
 from functools import cache
@@ -23,19 +24,19 @@ class Edges(NamedTuple):
     stretch: Array
     """How much the map lengthens this edge, against the average of all through the texel."""
 
-    def along_parallels(self, axis: int, tolerance: float) -> float:
-        return self._share(self.tangent[axis], axis, tolerance)
+    def along_parallels(self, axis: int, tolerance: float) -> Array:
+        return self._shares(self.tangent[axis], axis, tolerance)
 
-    def along_meridians(self, axis: int, tolerance: float) -> float:
-        return self._share(self.circles()[axis], axis, tolerance)
+    def along_meridians(self, axis: int, tolerance: float) -> Array:
+        return self._shares(self.circles()[axis], axis, tolerance)
 
     def circles(self) -> Array:
         """The pole of the great circle that each edge lies on."""
         return np.cross(self.position, self.tangent, axis=0)
 
-    def _share(self, slant: Array, axis: int, tolerance: float) -> float:
+    def _shares(self, slant: Array, axis: int, tolerance: float) -> Array:
         room = (1 - self.position[axis] ** 2) * tolerance**2 + 1e-9
-        return float((self.weight * np.exp(-(slant**2) / room)).sum())
+        return self.weight * np.exp(-(slant**2) / room)
 
 
 def plausibility(projection: Projection, faces: Array) -> float:
@@ -46,30 +47,72 @@ def plausibility(projection: Projection, faces: Array) -> float:
     """
     edges = _edges(projection, faces)
     unstretched = -2 * float((edges.weight * np.log(edges.stretch)).sum())
-    upright, level = edges.along_meridians(2, 0.1), edges.along_parallels(2, 0.1)
-    return 70 * unstretched + 85 * upright + 75 * level + 28 * _straightness(edges)
+    upright, level = edges.along_meridians(2, 0.1).sum(), edges.along_parallels(2, 0.1).sum()
+    return float(70 * unstretched + 85 * upright + 75 * level + 28 * _straightness(edges))
 
 
 def upward(faces: Array) -> Array:
-    """For each face of a cube, the evidence that it is the one overhead. The range is about 3."""
-    edges = _edges(CUBE, faces)
-    grey, inner = faces[:, 1:-1, 1:-1].mean(axis=-1).ravel(), faces[:, 1:-1, 1:-1].reshape(-1, 3)
-    rough = np.log(np.hypot(*_gradients(faces)).ravel() / (grey + 0.05) + NOISE)
-    cues = np.array([grey, grey**8, (inner[:, 2] - inner[:, 0]) / (grey + 0.1), rough])
-    cues -= cues.mean(axis=1, keepdims=True)
-    cues /= cues.std(axis=1, keepdims=True) + 0.02
-    # Skies are bright, hold the lamps, and are blue and smooth.
-    sky = (cues * np.array([0.6, 0.8, 0.5, -0.6])[:, None]).sum(axis=0)
+    """For each face of a cube, the evidence that it is the one overhead."""
+    edges, cues = _edges(CUBE, faces), _cues(faces)
+    _, glare, blue, rough = cues
     scores = []
     for axis, height in enumerate(edges.position):
-        bands = ((height + 1) * 5.99).astype(int)
-        layering = sum((np.bincount(bands, cue) ** 2 / np.bincount(bands)).sum() for cue in cues)
-        vertical = layering / len(bands) + 5 * edges.along_parallels(axis, 0.15)
-        # Which axis is upright shows far more surely than which end of it is up.
-        above = 0.4 * float((np.tanh(5 * height) * sky).mean())
+        vertical = 4 * _layering(cues, height) + 15 * edges.along_parallels(axis, 0.15).sum()
+        # Glare and upright lines gather just above the horizon, and a sky is blue and smooth.
+        near_horizon = height * np.exp(-((height / 0.3) ** 2))
+        above = 400 * (near_horizon * glare).mean()
+        above += 500 * near_horizon @ edges.along_meridians(axis, 0.15)
+        above += (np.tanh(5 * height) * (14 * glare + 1.2 * blue - rough)).mean()
         scores += [(vertical + above, vertical - above)]
     (front, back), (left, right), (up, down) = scores
     return np.array([right, left, up, down, front, back])
+
+
+class Pattern(NamedTuple):
+    """How much a square picture varies by each alone, within its disc."""
+
+    rows: float
+    rings: float
+    diamonds: float
+    outer_detail: float
+    """The logarithm of how much busier it is near the rim than in the middle."""
+
+
+def pattern(picture: Array) -> Pattern:
+    x, y = (
+        part.ravel() for part in np.meshgrid(*[2 * texels.centres(len(picture[0]))[1:-1] - 1] * 2)
+    )
+    radius, detail = np.hypot(x, y), np.hypot(*_gradients(picture)).ravel()
+    outer, middle = (
+        detail[(radius > low) & (radius < high)].mean() + 3e-4
+        for low, high in ((0.78, 0.93), (0.2, 0.55))
+    )
+    inside = radius < 0.95
+    cues = _standardised(_cues(picture)[:, inside])
+    heights = (y, 2 * radius**2 - 1, (abs(x) + abs(y)) ** 2 - 1)
+    rows, rings, diamonds = (_layering(cues, height[inside]) for height in heights)
+    return Pattern(rows, rings, diamonds, float(np.log(outer / middle)))
+
+
+def _cues(faces: Array) -> Array:
+    """Brightness, glare, blueness and roughness of the inner texels, each against its spread."""
+    inner = faces[:, 1:-1, 1:-1].reshape(-1, 3)
+    grey = inner.mean(axis=-1)
+    rough = np.log(np.hypot(*_gradients(faces)).ravel() / (grey + 0.05) + NOISE)
+    return _standardised(
+        np.array([grey, grey**8, (inner[:, 2] - inner[:, 0]) / (grey + 0.1), rough])
+    )
+
+
+def _standardised(cues: Array) -> Array:
+    return (cues - cues.mean(axis=1, keepdims=True)) / (cues.std(axis=1, keepdims=True) + 0.02)
+
+
+def _layering(cues: Array, height: Array) -> float:
+    """How much of the cues' variety goes with height alone."""
+    bands = ((height + 1) * 5.99).astype(int)
+    counts = np.maximum(np.bincount(bands), 1)
+    return float(sum((np.bincount(bands, cue) ** 2 / counts).sum() for cue in cues)) / len(bands)
 
 
 def _straightness(edges: Edges) -> float:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ..formats.picture import Picture
 from ..layouts import LAYOUTS, Layout
 from ..reading import WHOLE, Region
-from . import cubes, maps
+from . import cubes, maps, panoramas
 from .candidate import EXACT, Candidate, Subject
 from .glance import NOISE, ratio
 
@@ -29,7 +29,7 @@ def _of_any_layout(subject: Subject) -> Iterator[Candidate]:
     if 0.95 < subject.aspect < 4.2 and _has_room(subject, LAYOUTS["latlong"]):
         is_exact = subject.misfit(2) < EXACT
         prior = 4.7 if is_exact else max(0.3 - 3 * subject.misfit(2), -1)
-        for candidate in maps.latlong(subject):
+        for candidate in panoramas.candidates(subject):
             yield _shaped(candidate, prior, is_exact, "2:1")
     for layout, judge in (
         (LAYOUTS["mirror_ball"], maps.square),

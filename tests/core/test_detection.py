@@ -10,7 +10,7 @@ from skysmith.core import texels
 from skysmith.core.colour import recode
 from skysmith.core.turns import TURNS
 from support.files import GL, error, faces, sheet, stored, write
-from support.skies import landscape
+from support.skies import landscape, painted
 
 RIGHT = 0.012
 SHEETS = {
@@ -57,9 +57,49 @@ def test_other_maps(tmp_path, name):
     assert error(skysmith.load(path)) < RIGHT
 
 
-def test_an_octahedral_map_offers_its_other_kind(tmp_path):
-    found = skysmith.detect(write(tmp_path / "a.png", stored("octahedral", 160)[0]))
+@pytest.mark.parametrize("has_ground", [True, False])
+def test_an_octahedral_map_offers_its_other_kind(tmp_path, has_ground):
+    def sky(directions):
+        return landscape(directions) * (has_ground | (directions[..., 2:] > 0))
+
+    pixels = recode(painted("octahedral", 160, sky).faces[0], "linear", np.uint8)
+    found = skysmith.detect(write(tmp_path / "a.png", pixels))
     assert {found.layout, found.alternatives[0].layout} == {"octahedral", "octahedral_equal_area"}
+
+
+def half_sphere(name, seed):
+    s = texels.centres(256)
+    return stored(name, 256, seed)[0] * skysmith.PROJECTIONS[name].covers(s, s[:, None])[..., None]
+
+
+@pytest.mark.parametrize("name", ["fisheye", "dome"])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_half_sphere_is_offered_and_its_name_decides(tmp_path, name, seed):
+    found = skysmith.detect(write(tmp_path / "a.png", half_sphere(name, seed)))
+    assert name in (found.layout, found.alternatives[0].layout)
+    assert skysmith.detect(write(tmp_path / f"{name}.png", half_sphere(name, seed))).layout == name
+
+
+@pytest.mark.parametrize("rows", [slice(0, 128), slice(64, 192)], ids=["upper half", "band"])
+def test_a_wide_panorama_keeps_its_horizon(tmp_path, rows):
+    (whole,) = stored("latlong", 256)
+    path = write(tmp_path / "a.png", whole[rows])
+    assert np.array_equal(skysmith.load(path).faces[0][rows], whole[rows])
+    assert skysmith.load(path, layout="latlong").shape == (128, 512)
+
+
+def test_a_stretched_lat_long_is_still_whole(tmp_path):
+    pixels = stored("latlong", 128)[0][::2].repeat(3, axis=0).repeat(2, axis=1)
+    assert error(skysmith.load(write(tmp_path / "a.png", pixels))) < RIGHT
+
+
+def test_a_tiling_texture_is_refused(tmp_path):
+    noise = np.fft.fft2(np.random.default_rng(0).normal(size=(256, 256)))
+    waves = np.fft.fftfreq(256)
+    tile = np.fft.ifft2(noise * np.exp(-(waves**2 + waves[:, None] ** 2) * 1000)).real
+    path = write(tmp_path / "moss.png", (128 + 30 * tile / tile.std()).astype(np.uint8))
+    with pytest.raises(SkysmithError, match="not look like"):
+        skysmith.load(path)
 
 
 @pytest.mark.parametrize("seed", range(12))

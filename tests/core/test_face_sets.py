@@ -29,6 +29,8 @@ def write_set(folder, pattern, words, order="RLUDFB", seed=0):
         ("panorama_{}.png", "0 1 2 3 4 5", "FRBLUD", "minecraft"),
         ("x{}.png", "01 02 03 04 05 06", "RLUDFB", "gl"),
         ("s_{}.png", "east west up down north south", "RLUDFB", "compass"),
+        ("snowsky_{}.jpg", "e w t b n s", "RLUDFB", "compass"),
+        ("bay_{}.png", "RT LT TOP BOTTOM FT BK", "FBUDRL", "quake"),
     ],
 )
 def test_any_face_all_six_or_the_folder(tmp_path, pattern, words, order, convention):
@@ -91,3 +93,10 @@ def test_faces_of_mixed_size_and_depth(tmp_path):
     sky = skysmith.load(paths[2])
     assert sky.size == 128
     assert error(sky) < RIGHT
+
+
+def test_named_faces_of_any_shape_are_stretched(tmp_path):
+    paths = write_set(tmp_path, "{}.png", "px nx py ny pz nz")
+    for path, face in zip(paths, faces().values(), strict=True):
+        write(path, face.repeat(2, axis=0))
+    assert error(skysmith.load(paths[0])) < RIGHT

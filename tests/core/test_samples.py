@@ -54,3 +54,20 @@ def test_the_score_beside_the_aspect_rule():
         f"Of {len(entries)} real skies, Skysmith reads {ours} right and the aspect rule {theirs}."
     )
     assert theirs < ours == len(entries)
+
+
+@pytest.mark.parametrize(
+    ("path", "layout"),
+    [
+        ("mirror_ball/ogre_spheremap/spheremap.png", "mirror_ball"),
+        ("octahedral/oem_sky/T_OutputExample.jpg", "octahedral"),
+        ("other/fisheye_forward/hemi.tif", "fisheye"),
+    ],
+)
+def test_square_maps_are_told_apart(path, layout):
+    assert skysmith.detect(FOLDER / path).layout == layout
+
+
+def test_a_small_ball_in_a_photograph_is_not_taken_for_a_grid():
+    with pytest.raises(skysmith.SkysmithError, match="not look like"):
+        skysmith.load(FOLDER / "mirror_ball/frostkiwi_gene_miller/gene_miller.jpg")
