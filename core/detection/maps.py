@@ -1,5 +1,7 @@
 """The evidence of a picture's content for each map that is neither a cube nor a lat-long."""
 
+from math import tanh
+
 import numpy as np
 
 from ..arrays import Array
@@ -99,11 +101,11 @@ def _kinds_of_disc(picture: Array, seen: Pattern) -> list[Candidate]:
     variety = float(ratio(*(abs(ring - ring.mean(axis=0)).mean() for ring in (rim, within))))
     ahead = 0.5 * lens - seen.outer_detail + 1.1 * seen.rings + 0.8 * min(variety, 0) - 3.7
     overhead = 0.2 * lens + 2.2 * seen.outer_detail + 5.2 * seen.rings - 2.9 * seen.rows - 2.2
-    kinds = [
-        *_one_of_two(spheres),
-        _candidate("fisheye").plus(ahead, "It is stretched as a lens stretches it."),
-        _candidate("dome").plus(overhead, "Its horizon runs round the rim."),
-    ]
-    best = max(kind.score for kind in kinds)
+    best = max(0, ahead, overhead)
     # None falls so far behind that the file's name could not choose it.
-    return [Candidate(kind.reading, max(kind.score - best, -2.4)) for kind in kinds]
+    whole, ahead, overhead = (2.4 * tanh((score - best) / 2.4) for score in (0, ahead, overhead))
+    return [
+        *(kind.plus(whole) for kind in _one_of_two(spheres)),
+        _candidate("fisheye", ahead).because("It is stretched as a lens stretches it."),
+        _candidate("dome", overhead).because("Its horizon runs round the rim."),
+    ]

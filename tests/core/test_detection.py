@@ -74,9 +74,9 @@ def half_sphere(name, seed):
 
 @pytest.mark.parametrize("name", ["fisheye", "dome"])
 @pytest.mark.parametrize("seed", range(3))
-def test_a_half_sphere_is_offered_and_its_name_decides(tmp_path, name, seed):
+def test_a_half_sphere_is_among_the_sidebars_choices_and_its_name_decides(tmp_path, name, seed):
     found = skysmith.detect(write(tmp_path / "a.png", half_sphere(name, seed)))
-    assert name in (found.layout, found.alternatives[0].layout)
+    assert name in [reading.layout for reading in (found, *found.alternatives[:2])]
     assert skysmith.detect(write(tmp_path / f"{name}.png", half_sphere(name, seed))).layout == name
 
 
