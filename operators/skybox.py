@@ -19,6 +19,8 @@ from ..core.scene.skybox import (
 from ..core.scene.skybox.editing import toggle_editing
 from .base import SkysmithOperator
 
+_SETTINGS = ("scale", "full_size", "origin")
+
 
 def _collection_names(_operator: Any, _context: bpy.types.Context, _text: str) -> list[str]:
     return [collection.name for collection in bpy.data.collections if not rig.is_ours(collection)]
@@ -81,6 +83,8 @@ class SKYSMITH_OT_create_skybox(SkysmithOperator):
             self.collection = context.collection.name
         elif not self.collection and context.selected_objects:
             self.source = "SELECTION"
+        # What the dialog shows is what it applies, touched or not.
+        self.scale, self.full_size = self.scale, self.full_size
         return context.window_manager.invoke_props_dialog(self, confirm_text="Create")
 
     def draw(self, _context: bpy.types.Context) -> None:
@@ -89,17 +93,19 @@ class SKYSMITH_OT_create_skybox(SkysmithOperator):
         layout.row().prop(self, "source", expand=True)
         if self.source == "COLLECTION":
             layout.prop(self, "collection", icon="OUTLINER_COLLECTION")
-        for name in ("scale", "full_size", "origin"):
+        for name in _SETTINGS:
             layout.prop(self, name)
 
     def run(self, context: bpy.types.Context) -> str:
         is_selection = self.source == "SELECTION"
         skybox = create_skybox(
             context.selected_objects if is_selection else self.collection or context.collection,
-            self.scale,
-            origin=self.origin if self.properties.is_property_set("origin") else None,
-            full_size=self.full_size,
             scene=context.scene,
+            **{
+                name: getattr(self, name)
+                for name in _SETTINGS
+                if self.properties.is_property_set(name)
+            },
         )
         return _status(skybox)
 

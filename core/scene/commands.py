@@ -34,7 +34,7 @@ def add_commands(commands: Any) -> None:
     parser.add_argument("blend", metavar="IN.blend")
     _add_output(parser)
     parser.add_argument("--collection", required=True, metavar="NAME")
-    parser.add_argument("--scale", type=float, default=32)
+    parser.add_argument("--scale", type=float, help="32 for a new skybox")
     parser.add_argument("--origin", **POINT, help="the level's origin in the miniature")
     parser.set_defaults(run=_skybox)
 

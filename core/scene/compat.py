@@ -112,3 +112,8 @@ def is_animated(owner: Any, path: str) -> bool:
         holders = [strip.channelbag(slot) for strip in strips] if slot else []
     curves = [*animation.drivers, *(curve for held in holders if held for curve in held.fcurves)]
     return any(curve.data_path == path for curve in curves)
+
+
+def node_inputs(modifier: Any) -> Any:
+    """What holds a modifier's inputs as custom properties. In 5.2 they are ordinary ones."""
+    return modifier if modifier.type == "NODES" and not hasattr(modifier, "properties") else {}

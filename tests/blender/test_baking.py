@@ -9,6 +9,7 @@ from skysmith.core.scene import compat
 from skysmith.core.scene.world import sky_world
 from support.rendering import ENGINES, add, census, panorama
 from support.skies import painted, random_directions, smooth
+from support.skybox_scene import plug
 
 DIRECTIONS = random_directions(2000)
 
@@ -104,6 +105,15 @@ def test_exporting_gives_what_the_world_shows(tmp_path, source):
     assert abs(seen / 2 - smooth(DIRECTIONS)).max() < 0.01
     with pytest.raises(RuntimeError, match="already exists"):
         bpy.ops.skysmith.export_environment(filepath=str(tmp_path / "out.exr"), resolution=4)
+
+
+def test_a_rewired_world_is_exported_as_it_looks(tmp_path):
+    (path,) = painted("cube", 8).save(tmp_path / "in.exr")
+    tree = skysmith.import_environment(path).node_tree
+    output = tree.get_output_node("CYCLES")
+    plug(tree, "ShaderNodeBackground", output.inputs["Surface"], Color=(1, 0, 0, 1))
+    bpy.ops.skysmith.export_environment(filepath=str(tmp_path / "out.exr"), resolution=8)
+    assert abs(skysmith.load(tmp_path / "out.exr").sample(DIRECTIONS) - (1, 0, 0)).max() < 0.01
 
 
 def test_converting_a_folder(tmp_path):

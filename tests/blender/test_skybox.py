@@ -24,6 +24,7 @@ SMALL = {"width": 36, "samples": 16}
         *("camera_added_later", "long_flight", "world_and_sun_replaced", "scenery_lamps"),
         *("level_lamp_on_scenery", "scenery_fog", "mirror", "shadow_on_level"),
         *("transparent_film", "two_view_layers_mixed", "haze", "geometry_nodes"),
+        *("object_colours", "projected_texture"),
     ],
 )
 def test_layer_looks_like_real_scenery(case):
@@ -38,6 +39,8 @@ def test_layer_looks_like_real_scenery(case):
         *("scenery_lamps_full_size", "instanced_lamps_full_size", "scenery_fog_full_size"),
         *("haze_full_size", "world_volume", "tinted_transparency", "scenery_in_front"),
         *("holdout", "compositing_off", "render_single_layer", "two_view_layers"),
+        *("object_colours_full_size", "projected_texture_full_size", "snow_line_full_size"),
+        *("bumps_full_size", "no_compositor_output"),
     ],
 )
 def test_full_size_looks_like_real_scenery(case):

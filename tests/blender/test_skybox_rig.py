@@ -61,7 +61,17 @@ def linked(tmp_path, data, kind):
     return getattr(wanted, kind)[0]
 
 
-@pytest.mark.parametrize("case", ["graded", "scenery_lamps", "scenery_fog", "haze_full_size"])
+@pytest.mark.parametrize(
+    "case",
+    [
+        "graded",
+        "scenery_lamps",
+        "scenery_fog",
+        "haze_full_size",
+        "object_colours",
+        "projected_texture",
+    ],
+)
 def test_removal_restores_the_scene(case, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(Stage, "finish", lambda _: None)
@@ -98,6 +108,72 @@ def test_creating_twice_makes_no_duplicates(stage):
     assert snapshot() == once
     bpy.ops.skysmith.create_skybox(collection="Scenery", scale=16)
     assert get_skybox().scale == 16
+
+
+def test_calling_again_changes_only_what_is_given(stage):
+    create_skybox("Scenery", scale=8, full_size=True)
+    skybox = create_skybox("Scenery", haze=True)
+    bpy.ops.skysmith.create_skybox(collection="Scenery", origin=(0, 0, 1))
+    assert (skybox.scale, skybox.magnification, skybox.haze) == (8, 1, True)
+    assert create_skybox("Scenery", full_size=False).magnification == 8
+
+
+def test_children_go_with_the_chosen_objects(stage):
+    flag = stage.add("Flag", mesh("cube"), (0, 0, 1))
+    flag.parent = stage.tower
+    assert set(create_skybox([stage.tower]).scenery.objects) == {stage.tower, flag}
+
+
+def test_another_scene_keeps_objects_that_it_shared(stage):
+    other = bpy.data.scenes.new("Other")
+    other.collection.children.link(stage.scenery)
+    before = snapshot()
+    create_skybox([stage.tower])
+    assert stage.tower in other.objects[:]
+    remove_skybox()
+    assert snapshot() == before
+
+
+def test_removing_while_editing_keeps_what_was_added(stage):
+    skybox = create_skybox("Scenery")
+    added = stage.add("Added", mesh("cube"), (0, 9, 0), skybox.sky.collection)
+    remove_skybox()
+    assert added in stage.scene.objects[:]
+
+
+@pytest.mark.parametrize("is_stored_by_name", [False, True])
+def test_a_hidden_object_returns_hidden(stage, is_stored_by_name):
+    bpy.context.view_layer.update()
+    stage.tower.hide_set(True)
+    create_skybox("Scenery")
+    if is_stored_by_name:
+        bpy.context.view_layer["skysmith_scenery"]["hidden"] = ["Tower"]
+    else:
+        stage.tower.name = "Keep"
+    remove_skybox()
+    assert stage.tower.hide_get()
+
+
+def test_what_instancing_loses_is_reported(stage):
+    stage.add("Blob", bpy.data.metaballs.new("Blob"), (0, 9, 0), stage.scenery)
+    stage.scenery.children.link(bpy.data.collections.new("Mattes"))
+    bpy.context.view_layer.layer_collection.children["Scenery"].children[0].holdout = True
+    metaball, holdout = create_skybox("Scenery").problems
+    assert "Blob" in metaball and "Mattes" in holdout
+
+
+@pytest.mark.parametrize("case", ["object_colours", "projected_texture", "snow_line_full_size"])
+def test_stand_ins_share_their_materials_and_are_made_once(case):
+    _, skybox = build(case, **SMALL)
+    sync_skybox()
+    made = set(bpy.data.objects), set(bpy.data.materials), set(bpy.data.node_groups)
+    assert sum(map(rig.is_ours, bpy.data.materials)) == 2
+    sync_skybox()
+    assert made == (set(bpy.data.objects), set(bpy.data.materials), set(bpy.data.node_groups))
+    bpy.data.objects.remove(bpy.data.objects["Hill 1"])
+    sync_skybox()
+    shown = [item for item in rig.members_of(skybox.part(rig.MINIATURE)).objects if item.data]
+    assert len(shown) == 12 and all(rig.is_ours(item.active_material) for item in shown)
 
 
 def test_another_collection_replaces_the_scenery(stage):

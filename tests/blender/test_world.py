@@ -148,6 +148,14 @@ def test_a_bad_file_gives_one_message_and_changes_nothing(cross, keep):
     assert census() == before
 
 
+@pytest.mark.parametrize("given", [{"strength": math.nan}, {"rotation": None}, {"scene": "Scene"}])
+def test_bad_values_are_refused(cross, given):
+    before = census()
+    with pytest.raises(skysmith.SkysmithError):
+        skysmith.import_environment(cross, **given)
+    assert census() == before
+
+
 def test_imports_share_their_node_groups(cross):
     skysmith.import_environment(cross)
     groups = len(bpy.data.node_groups)

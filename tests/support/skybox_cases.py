@@ -328,6 +328,86 @@ def scenery_fog_full_size(stage):
     full_size(stage)
 
 
+def shade_hills(stage, kind, output, grouped=False):
+    """Colour the hills by one node's output. Returns the node, and the socket that it feeds."""
+    surface = paint(1, 1, 1)
+    tree, socket = surface.node_tree, surface.node_tree.nodes["Diffuse BSDF"].inputs["Color"]
+    if grouped:
+        group = plug_group(socket)
+        tree, socket = group, group.nodes.new("NodeGroupOutput").inputs[0]
+    node = tree.nodes.new(kind)
+    tree.links.new(node.outputs[output], socket)
+    for item in stage.scenery.objects:
+        item.data.materials[0] = surface
+    return node, socket
+
+
+def plug_group(socket):
+    group = bpy.data.node_groups.new("Group", "ShaderNodeTree")
+    group.interface.new_socket("Color", in_out="OUTPUT", socket_type="NodeSocketColor")
+    node = socket.id_data.nodes.new("ShaderNodeGroup")
+    node.node_tree = group
+    socket.id_data.links.new(node.outputs[0], socket)
+    return group
+
+
+def checker(socket, scale):
+    """Put a chequer between a socket and the coordinates that feed it."""
+    coordinates = socket.links[0].from_socket
+    node = plug(socket.id_data, "ShaderNodeTexChecker", socket, Scale=scale, Color2=(0, 0, 0, 1))
+    socket.id_data.links.new(coordinates, node.inputs["Vector"])
+    return node
+
+
+@case
+def object_colours(stage):
+    shade_hills(stage, "ShaderNodeObjectInfo", "Color", grouped=True)
+    animate(stage.tower, "color", (1, 0, 0, 1), (0, 1, 0, 1))
+    yield
+    for index in range(12):
+        bpy.data.objects[f"Hill {index}"].color = (index % 2, 0.1, 1 - index % 2, 1)
+
+
+@case
+def object_colours_full_size(stage):
+    full_size(stage)
+    yield from object_colours(stage)
+
+
+@case
+def projected_texture(stage):
+    node, socket = shade_hills(stage, "ShaderNodeTexCoord", "Object")
+    node.object = stage.add("Projector", None, (0.3, 5.2, 0.1), stage.scenery)
+    stage.options |= {"rotation": 0.3, "origin": (0.5, 0, 0.1)}
+    checker(socket, 0.6)
+
+
+@case
+def projected_texture_full_size(stage):
+    projected_texture(stage)
+    full_size(stage)
+
+
+@case
+def snow_line_full_size(stage):
+    _, socket = shade_hills(stage, "ShaderNodeNewGeometry", "Position", grouped=True)
+    pattern = checker(socket, 5)
+    full_size(stage)
+    yield
+    pattern.inputs["Scale"].default_value = 0.6 / stage.size
+
+
+@case
+def bumps_full_size(stage):
+    node, socket = shade_hills(stage, "ShaderNodeTexWave", 1)
+    tree, height = node.id_data, socket.links[0].from_socket
+    bump = plug(tree, "ShaderNodeBump", socket.node.inputs["Normal"], Distance=0.4 * stage.size)
+    tree.links.remove(socket.links[0])
+    tree.links.new(height, bump.inputs["Height"])
+    node.inputs["Scale"].default_value = 1
+    full_size(stage)
+
+
 @case
 def mirror(stage):
     hang_mirror(stage)
@@ -405,6 +485,12 @@ def holdout(stage):
 def compositing_off(stage):
     yield
     stage.scene.render.use_compositing = False
+
+
+@case
+def no_compositor_output(stage):
+    tree, _, output = compositor(stage.scene)
+    tree.nodes.remove(output.node)
 
 
 @case

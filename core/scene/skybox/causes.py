@@ -44,6 +44,8 @@ def why_not_composited(scene: Any) -> str:
         return "the compositor's nodes are linked from another file"
     if not compositing.level_nodes(scene):
         return "the compositor has no Render Layers node for this scene"
+    if not compositing.has_output(scene):
+        return "the compositor has no output node"
     return ""
 
 

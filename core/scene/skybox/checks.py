@@ -8,6 +8,7 @@ from . import cameras, causes, compositing, layers, rig
 from .findings import REACH, Findings, clip_planes
 from .properties import assign
 from .rig import Skybox
+from .scenery import masked_parts
 
 
 class Problem(NamedTuple):
@@ -20,6 +21,7 @@ def find_problems(skybox: Skybox, findings: Findings, cause: str) -> Iterator[Pr
     if not skybox.enabled:
         return
     yield from _missing(skybox, findings)
+    yield from _lost_in_instancing(skybox)
     if cause and skybox.is_layered:
         message = f"Layer mode cannot give the true picture: {cause}. Use Automatic."
         yield Problem(message, lambda: assign(skybox, mode="AUTO"))
@@ -57,6 +59,17 @@ def _missing(skybox: Skybox, findings: Findings) -> Iterator[Problem]:
     if skybox.stage.hide_render or all(layers.branch_of(x, skybox.stage).exclude for x in rendered):
         message = f'Collection "{skybox.stage.name}" is switched off for renders.'
         yield Problem(message, lambda: _show(skybox.stage, rendered))
+
+
+def _lost_in_instancing(skybox: Skybox) -> Iterator[Problem]:
+    objects = [item for item in layers.scenery_objects(skybox) if not item.hide_render]
+    for item in [item for item in objects if item.type == "META"][:1]:
+        yield Problem(f'Metaball "{item.name}" does not show in a skybox. Convert it to a mesh.')
+    for name in [*(item.name for item in objects if item.is_holdout), *masked_parts(skybox)][:1]:
+        yield Problem(
+            f'Holdout and Indirect Only do nothing to "{name}" in a skybox. '
+            "Use a Holdout shader, or its objects' Ray Visibility."
+        )
 
 
 def _show(collection: Any, view_layers: list[Any]) -> None:

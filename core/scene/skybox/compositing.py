@@ -49,6 +49,11 @@ def level_nodes(scene: Any) -> list[Any]:
     return [node for node in nodes if node.scene == scene and not node.mute]
 
 
+def has_output(scene: Any) -> bool:
+    nodes = compat.compositor_tree(scene).nodes
+    return any(node.bl_idname == compat.COMPOSITOR_OUTPUT and not node.mute for node in nodes)
+
+
 def passes_in_use(scene: Any) -> list[str]:
     """The passes other than the picture that the user's nodes read."""
     outputs = (output for node in level_nodes(scene) for output in node.outputs if output.enabled)

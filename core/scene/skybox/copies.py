@@ -4,18 +4,23 @@ from typing import Any
 
 from .. import compat
 from . import build, layers, rig
+from .materials import Adapter
 from .properties import assign
 from .rig import Skybox
-from .twins import Resizer, set_members
+from .twins import Resizer
 
 _BOUNCES = ("visible_glossy", "visible_transmission", "visible_diffuse", "visible_volume_scatter")
 
 
 def sync_copies(skybox: Skybox, level: list[Any], thorough: bool) -> None:
     scenery = layers.scenery_objects(skybox)
-    set_members(rig.members_of(skybox.part(rig.MINIATURE)), scenery)
-    enlarger = Resizer(rig.ENLARGE, skybox.variables, skybox.part(rig.LEVEL_COPY), thorough)
-    shrinker = Resizer(rig.SHRINK, skybox.variables, skybox.part(rig.SCENERY_COPY), thorough)
+    miniature, enlarged, shrunk = map(
+        skybox.part, (rig.MINIATURE, rig.SCENERY_COPY, rig.LEVEL_COPY)
+    )
+    Resizer(Adapter(anchor=miniature), None, thorough).fill(rig.members_of(miniature), scenery)
+    adapter = Adapter(rig.ENLARGE, skybox.variables, enlarged, is_close=not skybox.is_layered)
+    enlarger = Resizer(adapter, shrunk, thorough)
+    shrinker = Resizer(Adapter(rig.SHRINK, skybox.variables), enlarged, thorough)
     for resizer, objects, solids, lamps in (
         (enlarger, scenery, rig.SCENERY_COPY, rig.SCENERY_LAMPS),
         (shrinker, level, rig.LEVEL_COPY, rig.LEVEL_LAMPS),

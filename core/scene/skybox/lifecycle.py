@@ -17,10 +17,10 @@ _MEASURED_AT_ONCE = 3000
 
 def create_skybox(
     collection: Any,
-    scale: float = 32,
+    scale: float | None = None,
     *,
     origin: Any = None,
-    full_size: bool = False,
+    full_size: bool | None = None,
     scene: Any = None,
     **settings: Any,
 ) -> Skybox:
@@ -28,11 +28,12 @@ def create_skybox(
 
     `origin` is the point in the scenery at which the level's origin lies. With `full_size` the
     scenery counts as scaled down by `scale` already, and so keeps its size. `settings` are
-    attributes of `Skybox`. A scene has one skybox: calling again changes or replaces it.
+    attributes of `Skybox`. A scene has one skybox: calling again with the same collection
+    changes only what is given, and with other scenery replaces it.
     """
     scene = level_scene(scene)
-    settings |= {"scale": scale, "shrunk_by": scale if full_size else 1}
-    source, objects = _find_scenery(collection)
+    settings |= {} if scale is None else {"scale": scale}
+    source, objects = _find_scenery(scene, collection)
     _check_settings(settings, origin)
     _check_scene(scene)
     _check_scenery(scene, source, objects)
@@ -51,6 +52,8 @@ def create_skybox(
         build.build(skybox, settings, (0, 0, 0) if origin is None else origin)
         scenery.take_from_level(skybox)
         compositing.start(skybox)
+    if full_size is not None:
+        skybox.shrunk_by = skybox.scale if full_size else 1
     handlers.install()
     handlers.refresh(scene, measure=len({*objects, *scene.objects}) <= _MEASURED_AT_ONCE)
     return skybox
@@ -83,10 +86,12 @@ def sync_skybox(scene: Any = None) -> None:
 
 def level_scene(scene: Any = None) -> Any:
     """The scene, or the current one. While the miniature is being edited, its level."""
+    if not isinstance(scene, bpy.types.Scene | None):
+        raise SkysmithError(f"{scene!r} is not a scene. Give one of bpy.data.scenes.")
     return rig.level_of(scene or bpy.context.scene)
 
 
-def _find_scenery(given: Any) -> tuple[Any, list[Any]]:
+def _find_scenery(scene: Any, given: Any) -> tuple[Any, list[Any]]:
     """The collection, or None if loose objects were given, and the objects."""
     if isinstance(given, str):
         if given not in bpy.data.collections:
@@ -99,7 +104,16 @@ def _find_scenery(given: Any) -> tuple[Any, list[Any]]:
     objects = list(dict.fromkeys(given)) if isinstance(given, Iterable) else [given]
     if not all(isinstance(item, bpy.types.Object) for item in objects):
         raise SkysmithError("Give the scenery as a collection, its name, or a list of objects.")
+    # A child that stayed behind would sit in the level at its miniature size.
+    chosen = set(objects)
+    objects += [
+        item for item in scene.objects if item not in chosen and _has_ancestor(item, chosen)
+    ]
     return None, [item for item in objects if item.type != "CAMERA" and not rig.is_ours(item)]
+
+
+def _has_ancestor(item: Any, among: set[Any]) -> bool:
+    return item.parent is not None and (item.parent in among or _has_ancestor(item.parent, among))
 
 
 def _check_settings(settings: dict[str, Any], origin: Any) -> None:

@@ -40,7 +40,7 @@ def copy_settings(source: Any, target: Any, skip: Container[str] = (), lengths: 
 def values_of(struct: Any, skip: Container[str] = ()) -> list[Any]:
     """A struct's numbers, switches and choices, in a form that can be compared."""
     names = (setting.name for setting in _settings(struct.__class__) if not setting.is_from_addon)
-    return [_comparable(getattr(struct, name)) for name in names if name not in skip]
+    return [comparable(getattr(struct, name)) for name in names if name not in skip]
 
 
 def copy_transforms(follower: Any, target: Any, mix_mode: str = "REPLACE") -> Any:
@@ -64,16 +64,16 @@ def _settings(kind: Any) -> list[_Setting]:
     ]
 
 
-def _comparable(value: Any) -> Any:
+def comparable(value: Any) -> Any:
     if isinstance(value, set):
         return sorted(value)
     if isinstance(value, str) or not hasattr(value, "__len__"):
         return value
-    return [_comparable(item) for item in value]
+    return [comparable(item) for item in value]
 
 
 def _differs(old: Any, new: Any) -> bool:
-    old, new = _comparable(old), _comparable(new)
+    old, new = comparable(old), comparable(new)
     if isinstance(old, float):
         # Blender keeps single precision.
         return abs(old - new) > 1e-6 * abs(new)

@@ -18,6 +18,8 @@ RECORD = "skysmith_skybox"
 LEVEL = "skysmith_level"
 # On an object that instances by a modifier: the collection that it shows.
 MEMBERS = "skysmith_members"
+# On a stand-in or its material: a digest of what it was copied from.
+STATE = "skysmith_state"
 
 PREFIX = "skybox_"
 SKY = "skybox_scene"
@@ -190,6 +192,12 @@ def new_collection(name: str, role: str = PART) -> Any:
     return tags.tag(bpy.data.collections.new(name), role)
 
 
+def private_copy(data: Any) -> Any:
+    copy = tags.tag(data.copy(), PART)
+    copy.name, copy.use_fake_user = f"{data.name} (skybox)", False
+    return copy
+
+
 def discard(*roots: Any) -> None:
     """Delete those of `roots` that we made, with everything of ours that they hold."""
     doomed, pending = set(), list(roots)
@@ -212,4 +220,11 @@ def _held_by(data: Any) -> list[Any]:
             groups = [getattr(modifier, "node_group", None) for modifier in data.modifiers]
             materials = [slot.material for slot in data.material_slots]
             return [data.data, members_of(data), *groups, *materials]
+        case "MATERIAL":
+            return _held_by(data.node_tree)
+        case "NODETREE":
+            held = (
+                getattr(node, name, None) for node in data.nodes for name in ("node_tree", "object")
+            )
+            return [part for part in held if tags.role_of(part) == PART]
     return []

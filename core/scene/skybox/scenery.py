@@ -11,6 +11,8 @@ from .properties import assign
 
 # On an object: the level's collections that it was taken from.
 _HOMES = "skysmith_homes"
+# On an object: other scenes that had it only through those collections, and now hold it directly.
+_HOSTS = "skysmith_hosts"
 # On a view layer: how it showed the scenery.
 _SHOWN = "skysmith_scenery"
 # On a collection: it was made to hold a selection.
@@ -49,15 +51,22 @@ def take_from_level(skybox: rig.Skybox) -> None:
     for layer in scene.view_layers:
         shown = [item for item in layer.objects if item in members]
         layer[_SHOWN] = {
-            "excluded": [b.name for b in _scenery_branches(skybox, layer) if b.exclude],
-            "hidden": [item.name for item in shown if item.hide_get(view_layer=layer)],
-            "selected": [item.name for item in shown if item.select_get(view_layer=layer)],
+            "excluded": _pointers(
+                b.collection for b in _scenery_branches(skybox, layer) if b.exclude
+            ),
+            "hidden": _pointers(item for item in shown if item.hide_get(view_layer=layer)),
+            "selected": _pointers(item for item in shown if item.select_get(view_layer=layer)),
         }
+    guests = {other: members.intersection(other.objects) for other in _other_scenes(scene)}
     for item, home in other_homes(scene, members, skybox.scenery):
         # A scene's root collection cannot be pointed at.
         pointer = {} if home == scene.collection else {"collection": home}
         item[_HOMES] = [*(known.to_dict() for known in item.get(_HOMES, ())), pointer]
         home.objects.unlink(item)
+    for other, items in guests.items():
+        for item in items.difference(other.objects):
+            other.collection.objects.link(item)
+            item[_HOSTS] = _pointers([*_pointed_at(item.get(_HOSTS, ())), other])
     keep_out_of_level(skybox)
 
 
@@ -116,6 +125,30 @@ def return_to_level(skybox: rig.Skybox) -> None:
         layer.pop(_SHOWN, None)
 
 
+def masked_parts(skybox: rig.Skybox) -> list[str]:
+    """The collections inside the scenery that a view layer holds out or shows only indirectly."""
+    view_layers = (*layers.rendered_layers(skybox.scene), skybox.layer(rig.EDIT))
+    inner = (b for layer in view_layers for b in _scenery_branches(skybox, layer))
+    masked = (b for b in inner if b.collection != skybox.scenery and (b.holdout or b.indirect_only))
+    return list(dict.fromkeys(branch.name for branch in masked))
+
+
+def _other_scenes(scene: Any) -> list[Any]:
+    return [
+        one for one in bpy.data.scenes if one != scene and not (one.library or rig.is_ours(one))
+    ]
+
+
+def _pointers(data: Iterable[Any]) -> list[dict[str, Any]]:
+    """A list that can be stored, and survives renaming."""
+    return [{"data": one} for one in data]
+
+
+def _pointed_at(stored: Iterable[Any]) -> list[Any]:
+    """Files of format version 1 may hold names instead."""
+    return [one if isinstance(one, str) else one.get("data") for one in stored]
+
+
 def _family(collection: Any) -> set[Any]:
     return {collection, *collection.children_recursive}
 
@@ -157,6 +190,10 @@ def _return_objects(scene: Any, scenery: Any) -> None:
         for pointer in item.get(_HOMES, [{}] if item in homeless else []):
             returning[pointer.get("collection") or scene.collection].append(item)
         item.pop(_HOMES, None)
+        for host in filter(None, _pointed_at(item.get(_HOSTS, ()))):
+            if item in host.collection.objects[:]:
+                host.collection.objects.unlink(item)
+        item.pop(_HOSTS, None)
     for home, items in returning.items():
         present = set(home.objects)
         for item in dict.fromkeys(item for item in items if item not in present):
@@ -165,12 +202,14 @@ def _return_objects(scene: Any, scenery: Any) -> None:
 
 def _show_as_before(skybox: rig.Skybox, layer: Any) -> None:
     shown = layer.get(_SHOWN, {})
-    excluded, hidden, selected = (set(shown.get(k, ())) for k in ("excluded", "hidden", "selected"))
+    excluded, hidden, selected = (
+        set(_pointed_at(shown.get(key, ()))) for key in ("excluded", "hidden", "selected")
+    )
     for branch in _scenery_branches(skybox, layer):
-        assign(branch, exclude=branch.name in excluded)
+        assign(branch, exclude=bool(excluded & {branch.collection, branch.name}))
     layer.update()
     for item in layer.objects[:]:
-        if item.name in hidden:
+        if hidden & {item, item.name}:
             item.hide_set(True, view_layer=layer)
-        elif item.name in selected:
+        elif selected & {item, item.name}:
             item.select_set(True, view_layer=layer)

@@ -18,6 +18,7 @@ from . import cameras, layers, rig, shaders
 from .findings import Findings, Range
 from .properties import assign
 from .rig import Skybox
+from .twins import source_of
 
 Boxes = NDArray[np.float64]
 
@@ -193,6 +194,7 @@ def _render_only(objects: Any, placement: Any, hidden: bool = False) -> Iterator
 
 
 def _unevaluated_matrix(item: Any) -> Any:
+    item = (rig.is_ours(item) and source_of(item)) or item
     if item.parent is None:
         return item.matrix_basis
     return _unevaluated_matrix(item.parent) @ item.matrix_parent_inverse @ item.matrix_basis

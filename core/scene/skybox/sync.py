@@ -34,7 +34,10 @@ def sync(skybox: Skybox, measure: bool = True) -> list[checks.Problem]:
     copies.sync_copies(skybox, level, thorough=measure)
     cameras.sync_cameras(skybox)
     sky_scene.sync_settings(skybox)
+    was_layered = skybox.is_layered
     problems = _choose_mode(skybox, level) if measure else []
+    if skybox.is_layered != was_layered:
+        copies.sync_copies(skybox, level, thorough=True)
     is_hazy = skybox.enabled and skybox.haze and not checks.why_no_haze(skybox.scene)
     store(skybox.record, "is_hazy", is_hazy)
     sky_scene.sync_film(skybox)

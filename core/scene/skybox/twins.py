@@ -1,31 +1,25 @@
 """Collections that look like the user's objects when instanced at another size.
 
-Most objects are simply linked in. Lamps and fog depend on size, so they get stand-ins, as do
-collection instances that hold any.
+Most objects are simply linked in. Lamps and some materials depend on size or place, so their
+objects get stand-ins, as do collection instances that hold any.
 """
 
-import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
 from mathutils import Matrix
 
-from .. import compat, tags
-from ..drivers import Variables, drive, follow
-from . import layers, rig, shaders
-from .properties import assign, copy_transforms, values_of
+from .. import compat
+from ..drivers import drive, follow
+from . import layers, rig, states
+from .materials import COLOUR, Adapter
+from .properties import assign, copy_transforms, store
 
-# On a stand-in: a digest of what it was copied from.
-_STATE = "skysmith_state"
 # On the twin of an instanced collection: that collection.
 _SOURCE = "skysmith_source"
 _LAMP_SIZES = ("shadow_soft_size", "size", "size_y", "cutoff_distance")
 _LAMP_LOOKS = ("color", "spot_size", "spot_blend", "spread", "exposure", "temperature")
-_PLACEMENT = {
-    *("matrix_world", "matrix_local", "matrix_basis", "matrix_parent_inverse", "dimensions"),
-    *("location", "rotation_euler", "rotation_quaternion", "rotation_axis_angle", "scale"),
-}
 
 
 def set_members(collection: Any, wanted: Iterable[Any]) -> None:
@@ -37,66 +31,76 @@ def set_members(collection: Any, wanted: Iterable[Any]) -> None:
     leftovers = present - kept.keys()
     for item in leftovers:
         collection.objects.unlink(item)
-        if rig.is_ours(item) and item.instance_collection and item.instance_collection.users > 1:
-            item.instance_collection = None
+        if rig.is_ours(item):
+            _let_go_of_shared(item)
     rig.discard(*leftovers)
+
+
+def _let_go_of_shared(stand_in: Any) -> None:
+    if stand_in.instance_collection and stand_in.instance_collection.users > 1:
+        stand_in.instance_collection = None
+    for slot in stand_in.material_slots:
+        if rig.is_ours(slot.material) and slot.material.users > 1:
+            slot.material = None
 
 
 @dataclass
 class Resizer:
-    """Fills twins for instancing at `factor` times the size."""
+    """Fills twins for instancing at the size and place that `adapter` is for."""
 
-    factor: str
-    variables: Variables
-    # An object whose scale is 1 / factor.
+    adapter: Adapter
+    # An object whose scale undoes the change of size, if there is one.
     counterweight: Any
     # Whether to look for edits that the existing stand-ins do not follow by themselves.
     thorough: bool
     _twins: dict[tuple[Any, bool], Any] = field(default_factory=dict)
     _filled: set[Any] = field(default_factory=set)
-    _foggy: dict[Any, bool] = field(default_factory=dict)
     _mixed: dict[Any, bool] = field(default_factory=dict)
 
-    def fill(self, twin: Any, objects: Iterable[Any], lamps: bool) -> None:
-        """Mirror either the lamps among `objects`, or everything else that is drawn."""
-        stand_ins = {_source_of(item): item for item in twin.objects if rig.is_ours(item)}
-        for nested in filter(None, map(layers.instanced_by, stand_ins.values())):
-            self._twins.setdefault((nested.get(_SOURCE), lamps), nested)
-        members = []
-        for item in objects:
-            kind = item.type
-            if (kind == "LIGHT" and lamps) or self._instances_lamps_or_fog(item):
-                members.append(self._stand_in(item, stand_ins.get(item), lamps))
-            elif not lamps and kind not in ("LIGHT", "LIGHT_PROBE", "CAMERA"):
-                is_fog = self._is_fog(item)
-                members.append(self._stand_in(item, stand_ins.get(item), lamps) if is_fog else item)
-        set_members(twin, members)
+    def fill(self, twin: Any, objects: Iterable[Any], lamps: bool = False) -> None:
+        """Mirror either the lamps that have to be resized, or everything else."""
+        stand_ins = {source_of(item): item for item in twin.objects if rig.is_ours(item)}
+        for stand_in in stand_ins.values():
+            if nested := layers.instanced_by(stand_in):
+                self._twins.setdefault((nested.get(_SOURCE), lamps), nested)
+            for slot in stand_in.material_slots:
+                self.adapter.remember(slot.material)
+        set_members(
+            twin,
+            [
+                self._stand_in(item, stand_ins.get(item), lamps) if self._differs(item) else item
+                for item in objects
+                if self._belongs(item, lamps)
+            ],
+        )
 
-    def _is_fog(self, item: Any) -> bool:
-        if item.type == "VOLUME":
-            return item.data.render.space == "WORLD"
-        return any(self._has_volume(slot.material) for slot in item.material_slots)
+    def _belongs(self, item: Any, lamps: bool) -> bool:
+        if self.counterweight is None:
+            return True
+        if item.type == "LIGHT":
+            return lamps
+        if lamps:
+            return bool(layers.instanced_by(item)) and self._differs(item)
+        return item.type not in ("LIGHT_PROBE", "CAMERA")
 
-    def _has_volume(self, material: Any) -> bool:
-        if material not in self._foggy:
-            self._foggy[material] = shaders.has_volume(material)
-        return self._foggy[material]
-
-    def _instances_lamps_or_fog(self, item: Any) -> bool:
-        collection = layers.instanced_by(item)
-        if collection and collection not in self._mixed:
-            self._mixed[collection] = any(
-                member.type == "LIGHT"
-                or self._is_fog(member)
-                or self._instances_lamps_or_fog(member)
-                for member in collection.all_objects
-            )
-        return self._mixed.get(collection, False)
+    def _differs(self, item: Any) -> bool:
+        """Whether an instance of the object itself would look wrong."""
+        if item.type == "LIGHT" or (item.type == "VOLUME" and item.data.render.space == "WORLD"):
+            return self.counterweight is not None
+        if collection := layers.instanced_by(item):
+            if collection not in self._mixed:
+                self._mixed[collection] = any(map(self._differs, collection.all_objects))
+            return self._mixed[collection]
+        slots = item.material_slots
+        # A stand-in has no parent and no children, so it could not instance by them.
+        return any(self.adapter.needs_copy(slot.material) for slot in slots) and not any(
+            one.instance_type in ("VERTS", "FACES") for one in (item, item.parent) if one
+        )
 
     def _stand_in(self, source: Any, existing: Any, lamps: bool) -> Any:
-        state = _digest(source) if self.thorough or not existing else existing[_STATE]
-        stand_in = existing if existing and existing[_STATE] == state else self._copy(source)
-        stand_in[_STATE] = state
+        state = self._state_of(source) if self.thorough or not existing else existing[rig.STATE]
+        stand_in = existing if existing and existing[rig.STATE] == state else self._copy(source)
+        store(stand_in, rig.STATE, state)
         if collection := layers.instanced_by(source):
             assign(stand_in, instance_collection=self._nested_twin(collection, lamps))
         return stand_in
@@ -116,15 +120,14 @@ class Resizer:
         return twin
 
     def _copy(self, source: Any) -> Any:
-        copy = tags.tag(source.copy(), rig.PART)
-        copy.name, copy.use_fake_user = f"{source.name} (skybox)", False
+        copy = rig.private_copy(source)
         copy.parent, copy.matrix_basis = None, Matrix()
         copy.constraints.clear()
         copy_transforms(copy, source)
         if source.type == "LIGHT":
             self._resize_lamp(copy, source.data)
         else:
-            self._thin_fog(copy)
+            self._adapt_materials(copy, source)
         return copy
 
     def _resize_lamp(self, copy: Any, source: Any) -> None:
@@ -133,45 +136,32 @@ class Resizer:
         unscale.target, unscale.use_offset = self.counterweight, True
         if source.type == "SUN":
             return
-        light = copy.data = tags.tag(source.copy(), rig.PART)
-        light.name, light.use_fake_user = copy.name, False
+        light = copy.data = rig.private_copy(source)
+        size = self.adapter.factor
         light.animation_data_clear()
-        power = f"{self.factor} * {self.factor}" if compat.has_fixed_power(source) else "1"
+        power = f"{size} * {size}" if compat.has_fixed_power(source) else "1"
         factors = {"energy": power}
-        factors |= dict.fromkeys(_LAMP_SIZES, self.factor) | dict.fromkeys(_LAMP_LOOKS, "1")
+        factors |= dict.fromkeys(_LAMP_SIZES, size) | dict.fromkeys(_LAMP_LOOKS, "1")
         for name, factor in factors.items():
             if hasattr(source, name):
-                follow(light, source, name, factor, **self.variables)
+                follow(light, source, name, factor, **self.adapter.variables)
 
-    def _thin_fog(self, copy: Any) -> None:
+    def _adapt_materials(self, copy: Any, source: Any) -> None:
         for slot in copy.material_slots:
-            if self._has_volume(slot.material):
-                thinned, factors = shaders.thinned_copy(slot.material)
+            if self.adapter.needs_copy(material := slot.material):
                 slot.link = "OBJECT"
-                slot.material = thinned
-                for factor in factors:
-                    drive(factor, "default_value", f"1 / {self.factor}", self.variables)
+                slot.material = self.adapter.copy_of(material)
+        copy[COLOUR] = source.color[:]
+        for index in range(4) if compat.is_animated(source, "color") else ():
+            drive(copy, f'["{COLOUR}"]', "value", {"value": (source, f"color[{index}]")}, index)
 
-
-def _source_of(stand_in: Any) -> Any:
-    return stand_in.constraints[0].target if stand_in.constraints else None
-
-
-def _digest(source: Any) -> str:
-    """Covers what a stand-in copies, and leaves out what it follows live."""
-    animation = source.animation_data
-    state = [
-        values_of(source, _PLACEMENT),
-        [repr(source.data), repr(source.instance_collection)],
-        [
-            repr(source.light_linking.receiver_collection),
-            repr(source.light_linking.blocker_collection),
-        ],
-        animation and (repr(animation.action), len(animation.drivers)),
-        [values_of(modifier) for modifier in source.modifiers],
-        [shaders.state_of(slot.material) for slot in source.material_slots],
-    ]
-    if source.type == "LIGHT":
+    def _state_of(self, source: Any) -> str:
+        """Covers what a stand-in copies, and leaves out what it follows live."""
+        materials = [self.adapter.state_of(slot.material) for slot in source.material_slots]
         followed = {"energy", *_LAMP_SIZES, *_LAMP_LOOKS}
-        state += [values_of(source.data, followed), shaders.state_of(source.data)]
-    return hashlib.sha256(repr(state).encode()).hexdigest()
+        lamp = source.type == "LIGHT" and states.of_shader(source.data, followed)
+        return states.digest(states.of_object(source), materials, lamp)
+
+
+def source_of(stand_in: Any) -> Any:
+    return stand_in.constraints[0].target if stand_in.constraints else None

@@ -30,6 +30,8 @@ def remember_settings(skybox: Skybox) -> None:
 
 def dismantle(skybox: Skybox) -> None:
     scene = skybox.scene
+    if skybox.scenery and build.is_intact(skybox) and not _is_duplicate(skybox):
+        scenery.adopt_strays(skybox)
     _remove_parts(skybox)
     scenery.return_to_level(skybox)
     del scene[rig.RECORD]

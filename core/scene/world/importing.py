@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 from functools import partial
-from math import degrees, log2, radians
+from math import degrees, isfinite, log2, radians
+from numbers import Real
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
@@ -35,11 +36,15 @@ def import_environment(
 
     `rotation` is in degrees. The other keywords are those of `load`.
     """
+    scene = level_scene(scene)
+    for name, value in (("rotation", rotation), ("strength", strength)):
+        if not (isinstance(value, Real) and isfinite(value)):
+            raise SkysmithError(f"The sky's {name} is {value!r}. Set it to a number.")
     if isinstance(path, Environment):
         prepared = preparing.from_environment(path, "Sky", texture, size)
     else:
         prepared = preparing.from_files(absolute(path), texture, size, **overrides)
-    return install(level_scene(scene), prepared, radians(rotation), strength, pack)
+    return install(scene, prepared, radians(rotation), strength, pack)
 
 
 def reimport_environment(scene: Any = None, **changes: Any) -> Any:
@@ -117,8 +122,13 @@ def is_as_imported(sky: SkyWorld) -> bool:
     """Whether its files, turned about Z and brightened, are still all there is to a sky."""
     paths = sky.origin.get("paths", ())
     light = sky.node("light").inputs["Color"].links
+    outputs = (node for node in sky.world.node_tree.nodes if node.type == "OUTPUT_WORLD")
+    shown = {link.from_node for node in outputs for socket in node.inputs for link in socket.links}
     is_plain = (
-        light and tags.role_of(light[0].from_node) and not any(sky.rotation.default_value[:2])
+        shown == {sky.node("light")}
+        and light
+        and tags.role_of(light[0].from_node)
+        and not any(sky.rotation.default_value[:2])
     )
     return bool(
         paths
