@@ -1,6 +1,7 @@
 """What an image's attributes say about its colour and its layout."""
 
 import re
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -25,7 +26,10 @@ COLOUR_WORDS = {
 
 def gather(spec: Any, head: bytes) -> dict[str, Any]:
     """OpenImageIO's attributes, with what it drops taken from the file's first bytes."""
-    metadata = {attribute.name: attribute.value for attribute in spec.extra_attribs}
+    metadata = {}
+    for attribute in spec.extra_attribs:
+        with suppress(UnicodeDecodeError):  # Cameras write credits in any encoding.
+            metadata[attribute.name] = attribute.value
     for name, value in re.findall(rb"(GPano:\w+)\s*(?:=\s*[\"']|>)\s*(-?\d{1,9})", head):
         metadata[name.decode()] = int(value)
     # Radiance headers have comments, which OpenImageIO skips.

@@ -140,3 +140,9 @@ def test_primaries_that_have_no_name(tmp_path):
         chromaticities=("float[8]", red_and_green_swapped),
     )
     assert skysmith.load(path).sample(UP) == pytest.approx([0, 1, 0], abs=1e-4)
+
+
+def test_a_credit_that_is_not_utf_8(tmp_path):
+    path = write(tmp_path / "a.jpg", stored("latlong", 64)[0], Artist="Andre_ Lune")
+    path.write_bytes(path.read_bytes().replace(b"Andre_", "Andrée".encode("latin-1")))
+    assert skysmith.detect(path).layout == "latlong"
