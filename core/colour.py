@@ -21,6 +21,8 @@ ADOBE = (0.64, 0.33, 0.21, 0.71, 0.15, 0.06, *D65)
 PROPHOTO = (0.7347, 0.2653, 0.1596, 0.8404, 0.0366, 0.0001, *D50)
 AP0 = (0.7347, 0.2653, 0.0, 1.0, 0.0001, -0.077, *ACES_WHITE)
 AP1 = (0.713, 0.293, 0.165, 0.83, 0.128, 0.044, *ACES_WHITE)
+# Without its lowest bits, a float is still right to a twentieth of an 8-bit step.
+_UNSEEN_BITS = 13
 BRADFORD = np.array(
     [(0.8951, 0.2664, -0.1614), (-0.7502, 1.7135, 0.0367), (0.0389, -0.0685, 1.0296)]
 )
@@ -83,7 +85,21 @@ def recode(pixels: Array, colorspace: str, dtype: DTypeLike) -> Array:
     light = to_linear(pixels, colorspace)
     if not is_integer:
         return light.astype(dtype, copy=False)
+    if dtype == np.uint8:
+        return _encoding_table().take(light.view(np.int32) >> _UNSEEN_BITS, mode="clip")
+    return _to_integers(light, dtype)
+
+
+def _to_integers(light: Array, dtype: DTypeLike) -> Array:
     return (_encode_srgb(np.clip(light, 0, 1)) * white_level(dtype) + 0.5).astype(dtype)
+
+
+@cache
+def _encoding_table() -> Array:
+    """8-bit sRGB by the upper bits of a float, from 0 to 1. Negative floats come before 0."""
+    steps = np.arange((int(np.float32(1).view(np.int32)) >> _UNSEEN_BITS) + 1, dtype=np.int32)
+    middles = (steps << _UNSEEN_BITS) + (1 << _UNSEEN_BITS - 1)
+    return _to_integers(middles.view(np.float32), np.uint8)
 
 
 def to_rec709(light: Array, chromaticities: Chromaticities) -> Array:

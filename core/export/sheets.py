@@ -72,11 +72,18 @@ def _band_count(environment: Environment, faces: int) -> int:
 def _edge_centred(environment: Environment) -> Environment:
     projection, (height, width) = environment.projection, environment.shape
     s, t = (np.linspace(0, 1, count, dtype=np.float32) for count in (width, height))
-    source, faces = Source(projection, environment.faces), []
-    for face in range(projection.faces):
-        directions = np.stack(projection.direction(face, s, t[:, None]), axis=-1)
+    source = Source(projection, environment.faces)
+
+    def resampled(band: tuple[int, Array]) -> Array:
+        directions = np.stack(projection.direction(band[0], s, band[1][:, None]), axis=-1)
         colours = sample(source, directions.reshape(-1, 3)).reshape(directions.shape)
-        faces.append(narrowed(colours, environment.dtype))
+        return narrowed(colours, environment.dtype)
+
+    rows = np.array_split(t, ceil(height * width / STRIPE_PIXELS))
+    faces = (
+        np.vstack(work.spread("Resampling", resampled, [(face, part) for part in rows]))
+        for face in range(projection.faces)
+    )
     return Environment(projection, faces, environment.colorspace)
 
 

@@ -13,6 +13,7 @@ from .oiio import file_name, oiio
 from .tags import NOTE_PREFIX
 
 ENVMAPS = ("LatLong Environment", "CubeFace Environment")
+PNG_FILTER_UP = 0x20
 DEPTHS = {"8": np.uint8, "16": np.uint16, "half": np.float16, "float": np.float32}
 
 
@@ -25,7 +26,8 @@ class Format(NamedTuple):
 FORMATS = {
     ".exr": Format(("half", "float"), "zip:1"),
     ".hdr": Format(("float",), max_edge=32767),
-    ".png": Format(("8", "16"), "zip:3"),
+    # Runs of differences from the row above: several times faster than ZIP, and about as small.
+    ".png": Format(("8", "16"), "rle"),
     ".jpg": Format(("8",), "jpeg:95", 65500),
     ".jpeg": Format(("8",), "jpeg:95", 65500),
     # Several game engines read only uncompressed TGA.
@@ -60,6 +62,7 @@ class ImageWriter:
         spec = oiio.ImageSpec(shape[1], shape[0], 3, stored)
         attributes = {
             "compression": compression or rules.compression,
+            "png:filter": PNG_FILTER_UP if path.suffix.lower() == ".png" else None,
             "ImageDescription": self.note or None,
             "oiio:ColorSpace": "sRGB" if dtype.kind == "u" else None,
             "textureformat": None if envmap is None else ENVMAPS[envmap],

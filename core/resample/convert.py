@@ -60,7 +60,7 @@ class Conversion:
         if ratio > SHRINKING:
             factor = max(min(round(ratio / 2), int(detail // COARSE)), 1)
             source = _reduced(source, factor) if factor > 1 else source
-            self.samples = ceil(1.25 * ratio / factor)
+            self.samples = max(ceil(ratio / factor - 0.05), 2)
         self.source = source
         edge = max(TILE // self.samples, 1)
         self.row_cuts = _cuts(self.shape[0], edge)

@@ -28,7 +28,11 @@ def fit(image: Array, shape: Shape, inset: float = 0) -> Array:
 
 
 def _transposed(image: Array) -> Array:
-    return np.ascontiguousarray(as_items(image).T)[..., None].view(image.dtype)
+    """A few rows at a time, as a whole column of a wide picture does not fit the cache."""
+    result = np.empty((image.shape[1], image.shape[0], image.shape[2]), image.dtype)
+    for top in range(0, len(image), 16):
+        as_items(result)[:, top : top + 16] = as_items(image[top : top + 16]).T
+    return result
 
 
 def _resize_rows(image: Array, count: int, decode: Callable[[Array], Array], inset: float) -> Array:

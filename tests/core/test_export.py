@@ -9,6 +9,7 @@ import pytest
 import skysmith
 from skysmith import PROJECTIONS, Environment, SkysmithError
 from skysmith.core import work
+from skysmith.core.colour import recode
 from skysmith.core.conventions import CONVENTIONS
 from skysmith.core.export import TARGETS, sheets
 from skysmith.core.formats import images
@@ -208,3 +209,12 @@ def test_mirroring_any_map(name):
     seen = DIRECTIONS[(DIRECTIONS[:, 0] > 0.05) & (DIRECTIONS[:, 2] > 0.05)]
     mirror = (-1, 1, 1) if name == "mirror_ball" else (1, -1, 1)
     assert abs(painted(name, 96).mirrored().sample(seen) - smooth(seen * mirror)).mean() < 0.002
+
+
+def test_light_becomes_the_nearest_8_bit_value():
+    light = np.random.default_rng(0).uniform(-0.2, 1.1, (1000, 30, 3)).astype(np.float32) ** 3
+    light[0, 0] = (-0.0, 1e30, 1e-40)
+    exact = recode(light, "linear", np.uint16) / 257
+    assert abs(recode(light, "linear", np.uint8) - exact).max() < 0.56
+    levels = np.arange(256, dtype=np.uint8).repeat(3).reshape(1, -1, 3)
+    assert np.array_equal(recode(recode(levels, "srgb", np.float32), "linear", np.uint8), levels)
