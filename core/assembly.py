@@ -10,6 +10,7 @@ from .colour import recode
 from .conventions import CONVENTIONS
 from .environment import Environment
 from .errors import SkysmithError
+from .filler import remove_bleed
 from .formats.picture import MAX_PIXELS, Picture
 from .layouts import LAYOUTS, Layout
 from .reading import WHOLE, Reading, Region
@@ -47,6 +48,7 @@ def assemble(pictures: Sequence[Picture], reading: Reading) -> Environment:
     cells = cells_of(pictures, layout, reading.crop, convention.padding)
     if not all(cell.size for cell in cells):
         raise SkysmithError(f"The picture is too small to read as: {reading.label}.")
+    remove_bleed(cells, layout, [cell for cell, _ in reading.arrangement])
     faces = [turn.undo(cells[cell]) for cell, turn in reading.arrangement]
 
     edge = max(max(face.shape[:2]) for face in faces)

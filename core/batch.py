@@ -45,9 +45,9 @@ def convert(
 
     def convert_one(sky: finding.Entry) -> Outcome:
         try:
-            if first_with[str(target(sky)).lower()] != sky:
+            if other := next((one for one in rivals[_key(target(sky))] if one != sky), None):
                 raise SkysmithError(
-                    f"{sky.path} would be written over another sky named {sky.name}. Rename it."
+                    f"{sky.path} would be written over {other.path.name} or its result. Rename it."
                 )
             return Outcome(
                 sky.path, save(loading.load(sky, **reading or {}), target(sky), **writing)
@@ -61,7 +61,14 @@ def convert(
     skies = finding.skies_among(paths)
     if not skies:
         raise SkysmithError(f"There is no image in {paths[0]}. Choose another folder.")
-    first_with = {str(target(sky)).lower(): sky for sky in reversed(skies)}
+    # For each name that is written: the first sky to want it, and those that are read from it.
+    rivals = {_key(target(sky)): [sky] for sky in reversed(skies)}
+    for sky in skies:
+        rivals.get(_key(sky.path.with_name(sky.name + sky.path.suffix)), []).append(sky)
     shapes = [images.shape_of(sky.path) or (0, 0) for sky in skies]
     are_small = all(height * width <= SIDE_BY_SIDE_PIXELS for height, width in shapes)
     return work.spread("Converting", convert_one, skies, threads=2 if are_small else 1)
+
+
+def _key(path: Path) -> str:
+    return str(path.resolve()).lower()

@@ -7,7 +7,7 @@ from skysmith import SkysmithError, create_skybox, remove_skybox
 from skysmith.core.scene import compat
 from skysmith.core.scene.skybox import get_skybox, rig, sync, sync_skybox
 from skysmith.core.scene.skybox.layers import branches
-from support.skybox_cases import build, compositor
+from support.skybox_cases import build, compositor, shade_hills
 from support.skybox_scene import Stage, animate, error, mesh, paint, plug, render
 
 SMALL = {"width": 36, "samples": 8}
@@ -141,15 +141,11 @@ def test_removing_while_editing_keeps_what_was_added(stage):
     assert added in stage.scene.objects[:]
 
 
-@pytest.mark.parametrize("is_stored_by_name", [False, True])
-def test_a_hidden_object_returns_hidden(stage, is_stored_by_name):
+def test_a_hidden_object_returns_hidden_under_another_name(stage):
     bpy.context.view_layer.update()
     stage.tower.hide_set(True)
     create_skybox("Scenery")
-    if is_stored_by_name:
-        bpy.context.view_layer["skysmith_scenery"]["hidden"] = ["Tower"]
-    else:
-        stage.tower.name = "Keep"
+    stage.tower.name = "Keep"
     remove_skybox()
     assert stage.tower.hide_get()
 
@@ -174,6 +170,45 @@ def test_stand_ins_share_their_materials_and_are_made_once(case):
     sync_skybox()
     shown = [item for item in rig.members_of(skybox.part(rig.MINIATURE)).objects if item.data]
     assert len(shown) == 12 and all(rig.is_ours(item.active_material) for item in shown)
+
+
+def test_scenery_is_single_user_while_it_is_edited():
+    stage, _ = build("object_colours", **SMALL)
+    before = render()
+    bpy.ops.skysmith.edit_skybox()
+    assert stage.tower.data.users == 1
+    bpy.ops.skysmith.edit_skybox()
+    assert error(render(), before) < 0.1
+
+
+def test_stand_ins_stay_out_of_the_rigid_body_world(stage):
+    shade_hills(stage, "ShaderNodeObjectInfo", "Color")
+    with bpy.context.temp_override(object=stage.tower, active_object=stage.tower):
+        bpy.ops.rigidbody.object_add()
+    stage.finish()
+    assert stage.scene.rigidbody_world.collection.objects[:] == [stage.tower]
+
+
+@pytest.mark.parametrize("bond", ["light linking", "lattice"])
+def test_what_no_copy_can_stand_in_for_is_shown_itself_and_reported(stage, bond):
+    shade_hills(stage, "ShaderNodeObjectInfo", "Color")
+    if bond == "lattice":
+        cage = stage.add("Cage", bpy.data.lattices.new("Cage"), (0, 0, 0), stage.scenery)
+        stage.tower.parent, stage.tower.parent_type = cage, "LATTICE"
+    else:
+        stage.sun.light_linking.receiver_collection = bpy.data.collections.new("Lit")
+        stage.sun.light_linking.receiver_collection.objects.link(stage.tower)
+    skybox = stage.finish()
+    assert stage.tower in rig.members_of(skybox.part(rig.MINIATURE)).objects[:]
+    assert "light-linked" in skybox.problems[0]
+
+
+def test_no_material_is_left_when_its_slot_was_removed():
+    stage, _ = build("object_colours", **SMALL)
+    for item in stage.scenery.objects:
+        item.data.materials.clear()
+    remove_skybox()
+    assert not any(map(rig.is_ours, (*bpy.data.materials, *bpy.data.node_groups)))
 
 
 def test_another_collection_replaces_the_scenery(stage):

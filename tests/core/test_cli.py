@@ -79,3 +79,14 @@ def test_a_warped_cube_is_unwarped_for_an_engine(cross, options):
     assert main(["convert", "cross.png", "video.png", "--to", "eac"]) == 0
     assert main(["convert", "video.png", "out.png", *options.split()]) == 0
     assert error(skysmith.load("out.png", projection="cube")) < 0.012
+
+
+def test_a_batch_never_writes_over_another_of_its_inputs(tmp_path):
+    first, second = (
+        write(tmp_path / name, stored("latlong", 32, n)[0])
+        for n, name in enumerate(("a.jpg", "a.png"))
+    )
+    before = first.read_bytes(), second.read_bytes()
+    outcomes = skysmith.convert([tmp_path], tmp_path / "{name}.png", overwrite=True)
+    assert all(outcome.error for outcome in outcomes)
+    assert (first.read_bytes(), second.read_bytes()) == before

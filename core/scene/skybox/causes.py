@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from .. import compat
-from . import compositing, layers, shaders
+from . import compositing, layers, materials, shaders
 from .findings import Findings
 from .rig import Skybox
 
@@ -25,6 +25,7 @@ def why_wasteful(skybox: Skybox, findings: Findings) -> str:
     Cycles would trace all the ground that the level hides, and gains no depth precision by it.
     """
     wants_layer = skybox.samples or skybox.sky_pass or skybox.clipping != "FIT"
+    wants_layer = wants_layer or any(map(materials.reads_place, findings.unadapted))
     if findings.underneath and skybox.scene.render.engine == "CYCLES" and not wants_layer:
         return "ground runs under the level, which Cycles renders faster that way"
     return ""

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from .. import compat
-from . import cameras, causes, compositing, layers, rig
+from . import cameras, causes, compositing, layers, materials, rig
 from .findings import REACH, Findings, clip_planes
 from .properties import assign
 from .rig import Skybox
@@ -22,6 +22,7 @@ def find_problems(skybox: Skybox, findings: Findings, cause: str) -> Iterator[Pr
         return
     yield from _missing(skybox, findings)
     yield from _lost_in_instancing(skybox)
+    yield from _misread_materials(skybox, findings)
     if cause and skybox.is_layered:
         message = f"Layer mode cannot give the true picture: {cause}. Use Automatic."
         yield Problem(message, lambda: assign(skybox, mode="AUTO"))
@@ -70,6 +71,18 @@ def _lost_in_instancing(skybox: Skybox) -> Iterator[Problem]:
             f'Holdout and Indirect Only do nothing to "{name}" in a skybox. '
             "Use a Holdout shader, or its objects' Ray Visibility."
         )
+
+
+def _misread_materials(skybox: Skybox, findings: Findings) -> Iterator[Problem]:
+    is_moved = skybox.rotation or not skybox.is_layered
+    for material in findings.unadapted:
+        if materials.reads_colour(material) or (is_moved and materials.reads_place(material)):
+            yield Problem(
+                f'Material "{material.name}" reads object colour or world position, which a skybox '
+                "changes on objects that are instanced, light-linked or deformed by a parent. "
+                "Use an attribute instead."
+            )
+            return
 
 
 def _show(collection: Any, view_layers: list[Any]) -> None:

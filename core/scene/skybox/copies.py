@@ -7,7 +7,7 @@ from . import build, layers, rig
 from .materials import Adapter
 from .properties import assign
 from .rig import Skybox
-from .twins import Resizer
+from .twins import Resizer, set_members, source_of
 
 _BOUNCES = ("visible_glossy", "visible_transmission", "visible_diffuse", "visible_volume_scatter")
 
@@ -29,6 +29,14 @@ def sync_copies(skybox: Skybox, level: list[Any], thorough: bool) -> None:
         resizer.fill(rig.members_of(skybox.part(lamps)), objects, lamps=True)
     _show_scenery(skybox)
     _show_level(skybox)
+
+
+def free_scenery(skybox: Skybox) -> None:
+    """Put the objects back for their stand-ins: Blender applies nothing to a shared mesh."""
+    for role in (rig.MINIATURE, rig.SCENERY_COPY):
+        twin = rig.members_of(skybox.part(role))
+        members = [source_of(item) if rig.is_ours(item) else item for item in twin.objects]
+        set_members(twin, filter(None, members))
 
 
 def _show_scenery(skybox: Skybox) -> None:

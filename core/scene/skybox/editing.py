@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 from mathutils import Matrix, Quaternion
 
-from . import rig
+from . import copies, rig
 from .rig import Skybox
 
 
@@ -22,6 +22,7 @@ def toggle_editing(skybox: Skybox, window: Any) -> None:
         window.scene = skybox.sky
         window.view_layer = skybox.layer(rig.EDIT)
         _carry_views(window, to_miniature)
+        copies.free_scenery(skybox)
 
 
 def windows_showing(scene: Any) -> list[Any]:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from . import cameras
 from .properties import store
-from .rig import Skybox
+from .rig import Skybox, is_ours
 
 # On a sky camera: how far away its farthest scenery lies.
 REACH = "skysmith_reach"
@@ -29,7 +29,14 @@ class Findings:
     paths: dict[Any, Any] = field(default_factory=dict)
     in_front: bool = False
     underneath: bool = False
+    scenery_materials: set[Any] = field(default_factory=set)
     level_materials: set[Any] = field(default_factory=set)
+
+    @property
+    def unadapted(self) -> list[Any]:
+        """The scenery's materials that are drawn as they are, not by a stand-in."""
+        own = (material for material in self.scenery_materials if not is_ours(material))
+        return sorted(own, key=lambda material: material.name)
 
 
 def set_clip_planes(skybox: Skybox, findings: Findings) -> None:

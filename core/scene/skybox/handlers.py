@@ -8,7 +8,7 @@ import bpy
 from bpy.app.handlers import persistent
 
 from .. import compat
-from . import build, editing, main_thread, overrides, rig, upkeep
+from . import build, copies, editing, main_thread, overrides, rig, upkeep
 from .sync import sync
 
 _POLL_SECONDS = 0.1
@@ -95,7 +95,13 @@ def _refresh_open_scenes() -> None:
         if rig.RECORD not in level:
             continue
         is_quick = _state.sync_seconds.get(level.session_uid, 0) < _UNFELT_SECONDS
-        refresh(level, measure=is_quick or not rig.Skybox(level).is_measured)
+        skybox, is_editing = rig.Skybox(level), window.scene != level
+        measure = is_quick or not skybox.is_measured
+        # Editing shows the scenery itself, and renders, saves and going back all sync first.
+        if measure or not is_editing:
+            refresh(level, measure)
+        if is_editing and rig.RECORD in level and build.is_intact(skybox):
+            copies.free_scenery(skybox)
         # Evaluate now, so that our own changes are not taken for the user's.
         window.view_layer.update()
         _state.edited_at = None

@@ -1,6 +1,6 @@
 """Copies of materials that look, on a moved and resized instance, as the originals do in place."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -13,6 +13,7 @@ from .properties import copy_transforms
 
 COLOUR = "skysmith_color"
 """On a stand-in: its object's colour. Object Info would give that of whatever instances it."""
+_RGBA = ("Color", "Alpha")
 _LENGTHS = {
     "BUMP": "Distance",
     "AMBIENT_OCCLUSION": "Distance",
@@ -65,28 +66,26 @@ class Adapter:
         return self._copies[state]
 
     def _affects(self, tree: Any) -> bool:
-        return any(next(self._patches(node), None) for node in shaders.connected_nodes(tree))
+        return any(map(self._patch_for, shaders.connected_nodes(tree)))
 
     def _patch(self, tree: Any) -> None:
         for node in tree.nodes[:]:
             if node.type == "GROUP" and self._affects(node.node_tree):
                 node.node_tree = rig.private_copy(node.node_tree)
                 self._patch(node.node_tree)
-            for patch in list(self._patches(node)):
+            if patch := self._patch_for(node):
                 patch(node)
 
-    def _patches(self, node: Any) -> Iterator[Patch]:
+    def _patch_for(self, node: Any) -> Patch | None:
         if self.anchor is None:
-            return
-        linked = {output.name for output in node.outputs if output.is_linked}
-        if node.type == "OBJECT_INFO" and linked & {"Color", "Alpha"}:
-            yield _read_stored_colour
-        elif node.type == "NEW_GEOMETRY" and "Position" in linked:
-            yield self._read_own_position
-        elif node.type == "TEX_COORD" and node.object and "Object" in linked:
-            yield self._carry_projector
-        elif node.type in _LENGTHS and self.is_close:
-            yield self._resize_length
+            return None
+        if _reads_colour(node):
+            return _read_stored_colour
+        if _reads_position(node):
+            return self._read_own_position
+        if _projects(node):
+            return self._carry_projector
+        return self._resize_length if node.type in _LENGTHS and self.is_close else None
 
     def _read_own_position(self, node: Any) -> None:
         coordinates = node.id_data.nodes.new("ShaderNodeTexCoord")
@@ -117,10 +116,30 @@ class Adapter:
         drive(mix.inputs[0], "default_value", f"1 / {self.factor}", self.variables)
 
 
+def reads_colour(material: Any) -> bool:
+    return any(map(_reads_colour, shaders.used_nodes(material)))
+
+
+def reads_place(material: Any) -> bool:
+    return any(_reads_position(node) or _projects(node) for node in shaders.used_nodes(material))
+
+
+def _reads_colour(node: Any) -> bool:
+    return node.type == "OBJECT_INFO" and any(node.outputs[name].is_linked for name in _RGBA)
+
+
+def _reads_position(node: Any) -> bool:
+    return bool(node.type == "NEW_GEOMETRY" and node.outputs["Position"].is_linked)
+
+
+def _projects(node: Any) -> bool:
+    return bool(node.type == "TEX_COORD" and node.object and node.outputs["Object"].is_linked)
+
+
 def _read_stored_colour(node: Any) -> None:
     stored = node.id_data.nodes.new("ShaderNodeAttribute")
     stored.attribute_type, stored.attribute_name = "OBJECT", COLOUR
-    for name in ("Color", "Alpha"):
+    for name in _RGBA:
         _relink(node.outputs[name], stored.outputs[name])
 
 

@@ -10,6 +10,7 @@ from typing import Any
 from .. import compat
 from . import build, cameras, rig
 from .findings import MARGIN, REACH
+from .properties import pointed_at, pointers
 from .rig import Skybox
 
 # On each overridden data-block: the user's values, by path.
@@ -27,7 +28,7 @@ def apply(skybox: Skybox) -> None:
                 owner[_HELD][path] = owner.path_resolve(path)
             _write(owner, path, value)
             owners[owner] = None
-    skybox.record["overridden"] = [{"data": owner} for owner in owners if owner != skybox.scene]
+    skybox.record["overridden"] = pointers(owner for owner in owners if owner != skybox.scene)
 
 
 def release(skybox: Skybox) -> None:
@@ -39,8 +40,7 @@ def release(skybox: Skybox) -> None:
 
 
 def _overridden(skybox: Skybox) -> list[Any]:
-    owners = [entry.get("data") for entry in skybox.record.get("overridden", ())]
-    return [skybox.scene, *filter(None, owners)]
+    return [skybox.scene, *pointed_at(skybox.record.get("overridden", ()))]
 
 
 def _write(owner: Any, path: str, value: Any) -> None:

@@ -1,6 +1,6 @@
 """Copying and comparing Blender's properties."""
 
-from collections.abc import Container
+from collections.abc import Container, Iterable
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -21,6 +21,15 @@ def store(owner: Any, key: str, value: Any) -> None:
         owner.pop(key, None)
     elif owner.get(key) != value:
         owner[key] = value
+
+
+def pointers(data: Iterable[Any]) -> list[dict[str, Any]]:
+    """A list that can be stored, and survives renaming."""
+    return [{"data": one} for one in data]
+
+
+def pointed_at(stored: Iterable[Any]) -> list[Any]:
+    return [one["data"] for one in stored if one.get("data")]
 
 
 def copy_settings(source: Any, target: Any, skip: Container[str] = (), lengths: float = 1) -> None:

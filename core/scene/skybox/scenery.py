@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import bpy
 
 from . import layers, rig
-from .properties import assign
+from .properties import assign, pointed_at, pointers
 
 # On an object: the level's collections that it was taken from.
 _HOMES = "skysmith_homes"
@@ -51,11 +51,11 @@ def take_from_level(skybox: rig.Skybox) -> None:
     for layer in scene.view_layers:
         shown = [item for item in layer.objects if item in members]
         layer[_SHOWN] = {
-            "excluded": _pointers(
+            "excluded": pointers(
                 b.collection for b in _scenery_branches(skybox, layer) if b.exclude
             ),
-            "hidden": _pointers(item for item in shown if item.hide_get(view_layer=layer)),
-            "selected": _pointers(item for item in shown if item.select_get(view_layer=layer)),
+            "hidden": pointers(item for item in shown if item.hide_get(view_layer=layer)),
+            "selected": pointers(item for item in shown if item.select_get(view_layer=layer)),
         }
     guests = {other: members.intersection(other.objects) for other in _other_scenes(scene)}
     for item, home in other_homes(scene, members, skybox.scenery):
@@ -66,7 +66,7 @@ def take_from_level(skybox: rig.Skybox) -> None:
     for other, items in guests.items():
         for item in items.difference(other.objects):
             other.collection.objects.link(item)
-            item[_HOSTS] = _pointers([*_pointed_at(item.get(_HOSTS, ())), other])
+            item[_HOSTS] = pointers([*pointed_at(item.get(_HOSTS, ())), other])
     keep_out_of_level(skybox)
 
 
@@ -139,16 +139,6 @@ def _other_scenes(scene: Any) -> list[Any]:
     ]
 
 
-def _pointers(data: Iterable[Any]) -> list[dict[str, Any]]:
-    """A list that can be stored, and survives renaming."""
-    return [{"data": one} for one in data]
-
-
-def _pointed_at(stored: Iterable[Any]) -> list[Any]:
-    """Files of format version 1 may hold names instead."""
-    return [one if isinstance(one, str) else one.get("data") for one in stored]
-
-
 def _family(collection: Any) -> set[Any]:
     return {collection, *collection.children_recursive}
 
@@ -190,7 +180,7 @@ def _return_objects(scene: Any, scenery: Any) -> None:
         for pointer in item.get(_HOMES, [{}] if item in homeless else []):
             returning[pointer.get("collection") or scene.collection].append(item)
         item.pop(_HOMES, None)
-        for host in filter(None, _pointed_at(item.get(_HOSTS, ()))):
+        for host in pointed_at(item.get(_HOSTS, ())):
             if item in host.collection.objects[:]:
                 host.collection.objects.unlink(item)
         item.pop(_HOSTS, None)
@@ -203,13 +193,13 @@ def _return_objects(scene: Any, scenery: Any) -> None:
 def _show_as_before(skybox: rig.Skybox, layer: Any) -> None:
     shown = layer.get(_SHOWN, {})
     excluded, hidden, selected = (
-        set(_pointed_at(shown.get(key, ()))) for key in ("excluded", "hidden", "selected")
+        set(pointed_at(shown.get(key, ()))) for key in ("excluded", "hidden", "selected")
     )
     for branch in _scenery_branches(skybox, layer):
-        assign(branch, exclude=bool(excluded & {branch.collection, branch.name}))
+        assign(branch, exclude=branch.collection in excluded)
     layer.update()
     for item in layer.objects[:]:
-        if hidden & {item, item.name}:
+        if item in hidden:
             item.hide_set(True, view_layer=layer)
-        elif selected & {item, item.name}:
+        elif item in selected:
             item.select_set(True, view_layer=layer)

@@ -13,7 +13,7 @@ from .properties import comparable, values_of
 # What only the interface shows, what changes with time, and what leads back up.
 _IGNORED = {
     *("location", "location_absolute", "width", "height", "hide", "show_expanded", "is_active"),
-    *("frame_current", "rna_type", "node", "parent", "texture_mapping", "color_mapping"),
+    *("frame_current", "rna_type", "node", "parent"),
 }
 _LISTS = {"inputs", "outputs", "elements", "curves", "points"}
 _PLACEMENT = {
@@ -30,7 +30,7 @@ def of_object(item: Any) -> list[Any]:
     """Without its placement, and without what is in its data and materials."""
     return [
         values_of(item, _PLACEMENT),
-        [repr(item.data), repr(item.instance_collection), _in_depth(item.light_linking)],
+        [repr((item.data, item.instance_collection)), _in_depth(item.light_linking)],
         (_animation(item), compat.is_animated(item, "color")),
         _custom_values(item),
         [(_in_depth(one), _custom_values(compat.node_inputs(one))) for one in item.modifiers],

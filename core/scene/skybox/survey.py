@@ -140,6 +140,7 @@ def _trace_cameras(skybox: Skybox, graph: Any, paths: dict[Any, _Path]) -> None:
 
 def _measure(skybox: Skybox, graph: Any, paths: dict[Any, _Path], findings: Findings) -> None:
     scenery, level = _gather(skybox, graph)
+    findings.scenery_materials |= {material.original for material in scenery.materials if material}
     findings.level_materials |= {material.original for material in level.materials if material}
     boxes, level_boxes = scenery.boxes(), _valid(level.boxes())
     if not len(_valid(boxes)):

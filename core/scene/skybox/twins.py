@@ -6,8 +6,10 @@ objects get stand-ins, as do collection instances that hold any.
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
+import bpy
 from mathutils import Matrix
 
 from .. import compat
@@ -91,11 +93,23 @@ class Resizer:
             if collection not in self._mixed:
                 self._mixed[collection] = any(map(self._differs, collection.all_objects))
             return self._mixed[collection]
-        slots = item.material_slots
-        # A stand-in has no parent and no children, so it could not instance by them.
-        return any(self.adapter.needs_copy(slot.material) for slot in slots) and not any(
-            one.instance_type in ("VERTS", "FACES") for one in (item, item.parent) if one
-        )
+        needs_copy = any(self.adapter.needs_copy(slot.material) for slot in item.material_slots)
+        return needs_copy and self._can_stand_in_for(item)
+
+    def _can_stand_in_for(self, item: Any) -> bool:
+        """A stand-in has no parent and no children, and is in no lamp's list of receivers."""
+        family = filter(None, (item, item.parent))
+        is_instancing = any(one.instance_type in ("VERTS", "FACES") for one in family)
+        is_deformed = item.parent and item.parent_type in ("ARMATURE", "LATTICE")
+        return not (is_instancing or is_deformed or item in self._light_linked)
+
+    @cached_property
+    def _light_linked(self) -> set[Any]:
+        links = (item.light_linking for item in bpy.data.objects)
+        lists = {
+            one for link in links for one in (link.receiver_collection, link.blocker_collection)
+        }
+        return {item for one in lists if one for item in one.all_objects}
 
     def _stand_in(self, source: Any, existing: Any, lamps: bool) -> Any:
         state = self._state_of(source) if self.thorough or not existing else existing[rig.STATE]
@@ -121,6 +135,8 @@ class Resizer:
 
     def _copy(self, source: Any) -> Any:
         copy = rig.private_copy(source)
+        for collection in copy.users_collection if copy.rigid_body else ():
+            collection.objects.unlink(copy)
         copy.parent, copy.matrix_basis = None, Matrix()
         copy.constraints.clear()
         copy_transforms(copy, source)

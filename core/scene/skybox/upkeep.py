@@ -38,12 +38,20 @@ def dismantle(skybox: Skybox) -> None:
 
 
 def discard_orphans() -> None:
-    """Delete the sky scenes whose level was deleted."""
+    """Delete the sky scenes whose level was deleted, and the materials whose slot was."""
+    _discard_unused_materials()
     in_use = {skybox.sky for skybox in rig.editable_skyboxes()}
     skies = (sky for sky in bpy.data.scenes if tags.role_of(sky) == rig.SKY and not sky.library)
     for sky in [sky for sky in skies if sky not in in_use and not sky.get(rig.LEVEL)]:
         if len(bpy.data.scenes) > 1 and not editing.windows_showing(sky):
             rig.discard(sky)
+
+
+def _discard_unused_materials() -> None:
+    """Blender goes on counting the users that a cleared slot had."""
+    if ours := set(filter(rig.is_ours, bpy.data.materials)):
+        used = {slot.material for item in bpy.data.objects for slot in item.material_slots}
+        rig.discard(*ours - used)
 
 
 def _is_duplicate(skybox: Skybox) -> bool:
@@ -88,6 +96,7 @@ def _remove_parts(skybox: Skybox) -> None:
         skybox.record.pop(name, None)
     # What was in a part that the user deleted.
     rig.discard(*(data for data in (*bpy.data.collections, *bpy.data.objects) if not data.users))
+    _discard_unused_materials()
 
 
 def _leave_original(skybox: Skybox, original: Skybox) -> None:
