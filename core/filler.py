@@ -49,7 +49,7 @@ def _sides(layout: Layout, used: Collection[int]) -> Iterator[tuple[int, int, in
 
 def _bleed(lines: Array, filler: Array, reach: int) -> int:
     """How many of the first lines hold filler."""
-    near = lines[: 2 * reach + 1].astype(np.float64)
+    near = lines[: 2 * reach + 1, :: max(lines.shape[1] // 256, 1)].astype(np.float64)
     towards = filler - near[-1]
     pulls = ((near[:-1] - near[1:]) * towards).sum(axis=-1)
     shares = pulls.sum(axis=1) / ((towards**2).sum() + 1e-30)

@@ -5,6 +5,7 @@ import bpy
 import skysmith
 from skysmith.core.scene.skybox import get_skybox, handlers
 from skysmith.panels.skybox import PANELS
+from support.skybox_cases import shade_hills
 from support.skybox_scene import FRAME, Stage
 from support.window import (
     DRAWN,
@@ -31,6 +32,7 @@ def steps():
     stage = Stage(width=36)
     yield 0.1
     stage.scene.frame_set(FRAME)
+    shade_hills(stage, "ShaderNodeObjectInfo", "Color")
     with in_viewport():
         space = bpy.context.space_data
         space.region_3d.view_perspective = "CAMERA"
@@ -40,9 +42,7 @@ def steps():
         bpy.ops.skysmith.create_skybox(collection="Scenery")
     skybox = get_skybox(stage.scene)
     yield from screenshot("short_camera")
-    edits = handlers.edit_count()
-    yield 0.6
-    assert handlers.edit_count() == edits, "syncing must not set off another sync"
+    yield from stays_at_rest()
     stage.camera.data.clip_end = 4000
     yield from screenshot("long_camera")
     stage.camera.data.clip_end, skybox.preview = 100, False
@@ -52,7 +52,10 @@ def steps():
     skybox.mode, space.region_3d.view_perspective = "LAYER", "PERSP"
     with in_viewport():
         bpy.ops.skysmith.edit_skybox()
+    stage.tower.location.z += 0.1
     yield from screenshot("editing")
+    yield from stays_at_rest()
+    assert stage.tower.data.users == 1
     with in_viewport():
         bpy.ops.skysmith.remove_skybox()
     yield from screenshot("removed")
@@ -63,6 +66,12 @@ def steps():
     yield 0.3
     # Last, because any F12 may jam the lock, and this script could then change nothing.
     yield from render_and_save_with_a_jammed_lock()
+
+
+def stays_at_rest():
+    edits = handlers.edit_count()
+    yield 0.6
+    assert handlers.edit_count() == edits, "syncing must not set off another sync"
 
 
 def render_and_save_with_a_jammed_lock():
