@@ -6,11 +6,11 @@ import numpy as np
 
 from . import projections, texels
 from .arrays import Array
+from .bleed import remove_bleed
 from .colour import recode
 from .conventions import CONVENTIONS
 from .environment import Environment
 from .errors import SkysmithError
-from .filler import remove_bleed
 from .formats.picture import MAX_PIXELS, Picture
 from .layouts import LAYOUTS, Layout
 from .reading import WHOLE, Reading, Region

@@ -1,0 +1,54 @@
+import numpy as np
+import pytest
+
+import skysmith
+from skysmith.core.colour import recode
+from skysmith.core.formats.oiio import oiio
+from support.files import GL, write
+from support.skies import painted, random_directions, smooth
+
+BLACK, WHITE, MAGENTA = (0, 0, 0), (255, 255, 255), (255, 0, 255)
+CROSS = ".U../LFRB/.D.."
+SHEETS = {CROSS: "cross_horizontal", "RLUDFB": "strip_horizontal", "RLU/DFB": "grid_3x2"}
+
+
+def arranged(faces, rows, filler=0):
+    cells = dict(zip(GL, faces, strict=True)) | {".": np.full_like(faces[0], filler)}
+    return np.vstack([np.hstack([cells[name] for name in row]) for row in rows.split("/")])
+
+
+# An unscaled JPEG smears only colour. Beside black or white it rings instead, and that stays.
+@pytest.mark.parametrize(
+    ("rows", "filler", "scale", "suffix"),
+    [
+        (CROSS, MAGENTA, 1, "jpg"),
+        (CROSS, BLACK, 2, "png"),
+        (CROSS, MAGENTA, 2, "png"),
+        (CROSS, BLACK, 4, "jpg"),
+        (CROSS, WHITE, 4, "jpg"),
+        ("RLUDFB", 0, 2, "png"),
+        ("RLU/DFB", 0, 4, "jpg"),
+    ],
+)
+def test_a_smeared_sheet_leaves_no_seam(tmp_path, rows, filler, scale, suffix):
+    faces = [recode(face, "linear", np.uint8) for face in painted("cube", 100).faces]
+    sheet = arranged(faces, rows, filler)
+    size = oiio.ROI(0, sheet.shape[1] * scale, 0, sheet.shape[0] * scale, 0, 1, 0, 3)
+    kernel = "cubic" if scale > 1 else "box"
+    resized = oiio.ImageBufAlgo.resize(oiio.ImageBuf(sheet), kernel, roi=size).get_pixels("uint8")
+    path = write(tmp_path / f"a.{suffix}", resized, compression="jpeg:90")
+    directions = random_directions(100_000)
+    assert abs(skysmith.load(path).sample(directions) - smooth(directions)).max() < 0.1
+
+
+@pytest.mark.parametrize("rows", SHEETS)
+@pytest.mark.parametrize("seed", range(15))
+def test_a_clean_sheet_stays_texel_for_texel(tmp_path, seed, rows):
+    random = np.random.default_rng(seed)
+    size = random.choice([8, 16, 33, 64])
+    faces = random.integers(256, size=(6, size, size, 3), dtype=np.uint8)
+    if seed % 3 == 0:  # A chart: flat faces in frames.
+        faces[:] = faces[:, :1, :1]
+        faces[:, [0, -1]] = faces[:, :, [0, -1]] = 0
+    path = write(tmp_path / "a.png", arranged(faces, rows))
+    assert np.array_equal(skysmith.load(path, layout=SHEETS[rows], convention="gl").faces, faces)
