@@ -430,6 +430,14 @@ def test_planes_give_way_when_the_camera_leaves_its_path(stage):
     assert lens.clip_start * 32 == pytest.approx(stage.camera.data.clip_start)
 
 
+def test_the_sky_follows_the_noise_threshold_without_a_sync(stage):
+    skybox = create_skybox("Scenery")
+    stage.scene.cycles.adaptive_threshold = 0.25
+    layer = skybox.layer(rig.RENDER)
+    layer.update()
+    assert skybox.sky.evaluated_get(layer.depsgraph).cycles.adaptive_threshold == 0.25
+
+
 def test_unity_planes_and_their_repair(stage):
     cube = stage.add("Cube", mesh("cube"), (1, 2, 5))
     skybox = create_skybox([cube], clipping="UNITY")

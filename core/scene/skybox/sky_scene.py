@@ -10,8 +10,10 @@ from .rig import Skybox
 _OWN_RENDER_SETTINGS = {"use_compositing", "use_sequencer", "use_single_layer", "film_transparent"}
 # Driven rather than copied, because a farm without the add-on may change them.
 _FOLLOWED = (
-    *("render.motion_blur_shutter", "cycles.seed", "cycles.film_exposure"),
-    *("cycles.adaptive_threshold"),
+    "render.motion_blur_shutter",
+    "cycles.seed",
+    "cycles.film_exposure",
+    "cycles.adaptive_threshold",
 )
 # In the level's value and the skybox's own count. A second full frame has to be paid for, and
 # open sky and distant scenery converge early.
