@@ -85,9 +85,9 @@ def _open_one(path: Path, hints: Hints, refusal: SkysmithError | None = None) ->
     picture = repair.read(path, hints.colorspace)
     reading = None if hints.layout else detection.of_picture(path, picture, hints.crop)
     # Some conventions have only one layout, so naming them names it.
-    layout = hints.layout or CONVENTIONS[hints.convention or "gl"].layout
+    convention = hints.convention or "gl"
+    layout = hints.layout or CONVENTIONS[convention].layout
     if reading is None and layout != "faces":
-        convention = hints.convention or "gl"
         reading = detection.of_layout(path, picture, LAYOUTS[layout], hints.crop, convention)
     if reading is None:
         height, width = picture.pixels.shape[:2]

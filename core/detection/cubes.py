@@ -181,9 +181,8 @@ def _cell_evidence(
     )
     # Four cells cannot meet at a corner of a cube, so a grid without a break is one picture.
     is_one_picture = not breaks and 1 not in (layout.columns, layout.rows)
-    return min(
-        1.4 * breaks, 5
-    ) - 0.7 - 2 * is_one_picture, "The picture changes abruptly where the cells meet."
+    score = min(1.4 * breaks, 5) - 0.7 - 2 * is_one_picture
+    return score, "The picture changes abruptly where the cells meet."
 
 
 def _reason(

@@ -4,17 +4,12 @@ import pytest
 import skysmith
 from skysmith.core.colour import recode
 from skysmith.core.formats.oiio import oiio
-from support.files import GL, write
+from support.files import arranged, write
 from support.skies import painted, random_directions, smooth
 
 BLACK, WHITE, MAGENTA = (0, 0, 0), (255, 255, 255), (255, 0, 255)
 CROSS = ".U../LFRB/.D.."
 SHEETS = {CROSS: "cross_horizontal", "RLUDFB": "strip_horizontal", "RLU/DFB": "grid_3x2"}
-
-
-def arranged(faces, rows, filler=0):
-    cells = dict(zip(GL, faces, strict=True)) | {".": np.full_like(faces[0], filler)}
-    return np.vstack([np.hstack([cells[name] for name in row]) for row in rows.split("/")])
 
 
 # An unscaled JPEG smears only colour. Beside black or white it rings instead, and that stays.

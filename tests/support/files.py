@@ -37,9 +37,14 @@ def faces(size=64, seed=0):
 
 def sheet(rows, size=64, seed=0):
     """Faces laid out as in ".U../LFRB/.D..". A small letter is a face turned by a half."""
-    cells = faces(size, seed)
+    return arranged(stored("cube", size, seed), rows)
+
+
+def arranged(six, rows, filler=0):
+    """The same for any six faces in OpenGL's order."""
+    cells = dict(zip(GL, six, strict=True))
     cells |= {name.lower(): face[::-1, ::-1] for name, face in cells.items()}
-    cells["."] = np.zeros_like(cells["F"])
+    cells["."] = np.full_like(cells["F"], filler)
     return np.vstack([np.hstack([cells[name] for name in row]) for row in rows.split("/")])
 
 

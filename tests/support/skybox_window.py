@@ -8,13 +8,12 @@ from skysmith.panels.skybox import PANELS
 from support.skybox_cases import shade_hills
 from support.skybox_scene import FRAME, Stage
 from support.window import (
-    DRAWN,
+    check_drawn,
     folder,
     in_viewport,
     jam_write_lock,
     open_sidebar,
     press,
-    print_draw_times,
     screenshot,
     until,
     watch,
@@ -59,8 +58,7 @@ def steps():
     with in_viewport():
         bpy.ops.skysmith.remove_skybox()
     yield from screenshot("removed")
-    assert set(DRAWN) == {panel.__name__ for panel in PANELS}
-    print_draw_times()
+    check_drawn(PANELS)
     skysmith.unregister()
     assert not hasattr(bpy.context.window_manager, "skysmith_unlock")
     yield 0.3

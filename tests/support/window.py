@@ -73,7 +73,9 @@ def watch(panel):
     panel.draw = timed
 
 
-def print_draw_times():
+def check_drawn(panels):
+    """Each of these watched panels was drawn. Prints how long that took."""
+    assert set(DRAWN) == {panel.__name__ for panel in panels}
     for name, seconds in DRAWN.items():
         print(f"{name} draws in {1000 * statistics.median(seconds):.2f} ms")
 

@@ -11,13 +11,12 @@ from skysmith.panels import world as panels
 from support import files
 from support.rendering import census, studio_light
 from support.window import (
-    DRAWN,
+    check_drawn,
     drag,
     folder,
     in_viewport,
     open_sidebar,
     press,
-    print_draw_times,
     screenshot,
     until,
     watch,
@@ -68,8 +67,7 @@ def steps():
         shading = bpy.context.space_data.shading
         assert (shading.type, shading.use_scene_world) == ("MATERIAL", True)
         shading.type = "SOLID"
-    assert set(DRAWN) == {panel.__name__ for panel in watched}
-    print_draw_times()
+    check_drawn(watched)
     skysmith.unregister()
     yield 0.3
 

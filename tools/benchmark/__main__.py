@@ -5,10 +5,12 @@ Usage: python3 tools/run.py benchmark [PART ...]
 
 import argparse
 import runpy
+import sys
 import tempfile
 from pathlib import Path
 
 runpy.run_path(str(Path(__file__).parents[2] / "tests" / "conftest.py"))
+sys.path.append(str(Path(__file__).parents[1]))
 import parts  # noqa: E402
 
 parser = argparse.ArgumentParser(prog="benchmark")

@@ -8,6 +8,8 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
+from runtimes import Runtime
+
 # A child starts with its parent's peak memory, so a small process starts the one being measured.
 LAUNCHER = """
 import resource, subprocess, sys, time
@@ -39,11 +41,8 @@ def job(*arguments: object) -> Run:
 
 
 def in_blender(*arguments: object) -> Run:
-    runtime = json.loads(os.environ["SKYSMITH_RUNTIME"])
-    options = (
-        [] if runtime["is_wheel"] else ["-b", "--factory-startup", "--python-exit-code", 1, "-P"]
-    )
-    return measure(*runtime["command"], *options, JOBS.with_name("in_blender.py"), "--", *arguments)
+    runtime = Runtime(**json.loads(os.environ["SKYSMITH_RUNTIME"]))
+    return measure(*runtime.script(JOBS.with_name("in_blender.py"), *map(str, arguments)))
 
 
 def _once(command: tuple[object, ...]) -> Run:

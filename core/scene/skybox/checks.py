@@ -64,11 +64,11 @@ def _missing(skybox: Skybox, findings: Findings) -> Iterator[Problem]:
 
 def _lost_in_instancing(skybox: Skybox) -> Iterator[Problem]:
     objects = [item for item in layers.scenery_objects(skybox) if not item.hide_render]
-    for item in [item for item in objects if item.type == "META"][:1]:
-        yield Problem(f'Metaball "{item.name}" does not show in a skybox. Convert it to a mesh.')
-    for name in [*(item.name for item in objects if item.is_holdout), *masked_parts(skybox)][:1]:
+    if metaballs := [item.name for item in objects if item.type == "META"]:
+        yield Problem(f'Metaball "{metaballs[0]}" does not show in a skybox. Convert it to a mesh.')
+    if masked := [*(item.name for item in objects if item.is_holdout), *masked_parts(skybox)]:
         yield Problem(
-            f'Holdout and Indirect Only do nothing to "{name}" in a skybox. '
+            f'Holdout and Indirect Only do nothing to "{masked[0]}" in a skybox. '
             "Use a Holdout shader, or its objects' Ray Visibility."
         )
 

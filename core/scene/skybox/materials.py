@@ -8,6 +8,7 @@ import bpy
 
 from .. import compat, tags
 from ..drivers import Variables, drive
+from ..nodes import Builder
 from . import rig, shaders, states
 from .properties import copy_transforms
 
@@ -88,8 +89,7 @@ class Adapter:
         return self._resize_length if node.type in _LENGTHS and self.is_close else None
 
     def _read_own_position(self, node: Any) -> None:
-        coordinates = node.id_data.nodes.new("ShaderNodeTexCoord")
-        coordinates.object = self.anchor
+        coordinates = Builder(node.id_data).node("ShaderNodeTexCoord", object=self.anchor)
         _relink(node.outputs["Position"], coordinates.outputs["Object"])
 
     def _carry_projector(self, node: Any) -> None:
@@ -99,20 +99,17 @@ class Adapter:
         node.object = twin
 
     def _resize_length(self, node: Any) -> None:
-        tree, length = node.id_data, node.inputs[_LENGTHS[node.type]]
-        product = tree.nodes.new("ShaderNodeMath")
-        product.operation, product.inputs[0].default_value = "MULTIPLY", length.default_value
-        if length.is_linked:
-            tree.links.new(length.links[0].from_socket, product.inputs[0])
-        tree.links.new(product.outputs[0], length)
+        nodes, length = Builder(node.id_data), node.inputs[_LENGTHS[node.type]]
+        given = length.links[0].from_socket if length.is_linked else length.default_value
+        product = nodes.node("ShaderNodeMath", {0: given}, operation="MULTIPLY")
+        nodes.feed(length, product.outputs[0])
         drive(product.inputs[1], "default_value", self.factor, self.variables)
 
     def _thin(self, volume: Any) -> None:
         # Mixing with nothing scales scattering, absorption and emission alike.
-        tree = volume.id_data
-        mix = tree.nodes.new("ShaderNodeMixShader")
-        tree.links.new(volume.links[0].from_socket, mix.inputs[2])
-        tree.links.new(mix.outputs[0], volume)
+        nodes = Builder(volume.id_data)
+        mix = nodes.node("ShaderNodeMixShader", {2: volume.links[0].from_socket})
+        nodes.feed(volume, mix.outputs[0])
         drive(mix.inputs[0], "default_value", f"1 / {self.factor}", self.variables)
 
 
@@ -137,8 +134,9 @@ def _projects(node: Any) -> bool:
 
 
 def _read_stored_colour(node: Any) -> None:
-    stored = node.id_data.nodes.new("ShaderNodeAttribute")
-    stored.attribute_type, stored.attribute_name = "OBJECT", COLOUR
+    stored = Builder(node.id_data).node(
+        "ShaderNodeAttribute", attribute_type="OBJECT", attribute_name=COLOUR
+    )
     for name in _RGBA:
         _relink(node.outputs[name], stored.outputs[name])
 

@@ -130,7 +130,7 @@ def masked_parts(skybox: rig.Skybox) -> list[str]:
     view_layers = (*layers.rendered_layers(skybox.scene), skybox.layer(rig.EDIT))
     inner = (b for layer in view_layers for b in _scenery_branches(skybox, layer))
     masked = (b for b in inner if b.collection != skybox.scenery and (b.holdout or b.indirect_only))
-    return list(dict.fromkeys(branch.name for branch in masked))
+    return [branch.name for branch in masked]
 
 
 def _other_scenes(scene: Any) -> list[Any]:
