@@ -7,13 +7,13 @@ add-on does not wait for NumPy.
 from importlib import import_module
 from typing import Any
 
-_HOMES = {
+_MODULES = {
     "SkysmithError": ".core.errors",
     "PROJECTIONS": ".core.projections",
     "Environment": ".core.environment",
-    "detect": ".core.loading",
-    "load": ".core.loading",
-    "convert": ".core.batch",
+    "detect": ".core.importing",
+    "load": ".core.environment",
+    "convert": ".core.export.batch",
     "harmonics": ".core.lighting",
     "irradiance": ".core.lighting",
     "prefilter": ".core.lighting",
@@ -30,13 +30,13 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
+    if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name], __name__), name)
+    return getattr(import_module(_MODULES[name], __name__), name)
 
 
 def __dir__() -> list[str]:
-    return [*_HOMES, "register", "unregister"]
+    return [*_MODULES, "register", "unregister"]
 
 
 def register() -> None:

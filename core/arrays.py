@@ -13,7 +13,7 @@ def as_items(pixels: Array) -> Array:
     return pixels.view(f"V{pixels.shape[-1] * pixels.itemsize}")[..., 0]
 
 
-def narrowed(values: Array, dtype: npt.DTypeLike) -> Array:
+def quantize(values: Array, dtype: npt.DTypeLike) -> Array:
     """Blended float values back in their stored type. The argument may be changed."""
     if np.dtype(dtype).kind == "u":
         values += 0.5

@@ -7,10 +7,9 @@ from math import pi, sqrt
 
 import numpy as np
 
-from . import texels
 from .arrays import Array
-from .environment import Environment
-from .projections import PROJECTIONS, Projection
+from .projections import PROJECTIONS, Projection, texels
+from .sphere_map import SphereMap
 
 TEXELS = 6 * 128**2
 """How many texels each map has when its shape is measured."""
@@ -38,7 +37,7 @@ class Row:
     """The RMS change to an image that is stored in this map, where 1 is black to white."""
 
 
-def compare(environment: Environment | None = None) -> list[Row]:
+def compare(environment: SphereMap | None = None) -> list[Row]:
     """A row for every map of the whole sphere. An image adds the round-trip error."""
     probes = _even_directions(PROBES)
     maps = [projection for projection in PROJECTIONS.values() if projection.is_full_sphere]
@@ -129,14 +128,14 @@ def _lookups_per_second(projection: Projection, directions: Array) -> float:
 
 
 def _round_trip_errors(
-    environment: Environment, maps: Sequence[Projection], directions: Array
+    environment: SphereMap, maps: Sequence[Projection], directions: Array
 ) -> Sequence[float | None]:
     own = environment.projection
     largest = size_for(own, MAX_ROUND_TRIP_TEXELS / ROUND_TRIP_SHARE)
     if environment.size > largest:
         environment = environment.convert(own, largest)
     # In floats, so that rounding adds no error of its own.
-    environment = Environment(own, environment.linear())
+    environment = SphereMap(own, environment.linear())
     count = ROUND_TRIP_SHARE * _texels_per_square(own) * environment.size**2
     truth = np.maximum(environment.sample(directions), 0)
     grey = np.median(truth[truth > 0]) if truth.any() else 1

@@ -106,7 +106,7 @@ class SKYSMITH_OT_convert_environments(ChoosesFiles, WritesMaps, LongOperator):
         self.draw_writing(self.layout)
 
     def steps(self) -> Steps:
-        from ..core import batch
+        from ..core.export import batch
 
         paths = [Path(path) for path in self.paths()]
         if not paths:

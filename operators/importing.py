@@ -15,7 +15,7 @@ from .import_options import ChoosesFiles, ChoosesTexture, OverridesDetection
 from .long import LongOperator, Steps
 from .properties import ONCE, rotation_field
 
-GLANCE_BYTES = 40 * 2**20
+AUTO_DETECT_BYTES = 40 * 2**20
 """Larger files are not decoded on a mere click in the file browser."""
 
 
@@ -89,16 +89,16 @@ def _findings(
     files = [Path(path) for path in paths if Path(path).is_file()]
     if not files:
         return []
-    if not inspect and sum(file.stat().st_size for file in files) > GLANCE_BYTES:
+    if not inspect and sum(file.stat().st_size for file in files) > AUTO_DETECT_BYTES:
         return None
     try:
-        from ..core.loading import detect
+        from ..core.importing import detect
 
-        reading = detect(paths, **overrides)
+        found = detect(paths, **overrides)
     except SkysmithError as error:
         return [(str(error), "ERROR")]
-    verdict = f"{reading.label} ({reading.confidence:.0%} sure)"
-    return [(verdict, "CHECKMARK"), *((reason, "DOT") for reason in reading.reasons)]
+    verdict = f"{found.spec.label} ({found.confidence:.0%} sure)"
+    return [(verdict, "CHECKMARK"), *((reason, "DOT") for reason in found.reasons)]
 
 
 class SKYSMITH_FH_environment(bpy.types.FileHandler):

@@ -7,7 +7,7 @@ from typing import Any
 
 import bpy
 
-from ..core import work
+from ..core import parallel
 from ..core.errors import SkysmithError
 from .base import SkysmithOperator
 
@@ -107,5 +107,5 @@ class Task:
                 raise CancelledError
             self.status = f"{stage}: {done:.0%}"
 
-        with work.listening(listen):
+        with parallel.listening(listen):
             return function(*arguments)

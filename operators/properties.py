@@ -5,8 +5,7 @@ from typing import Any
 
 from bpy.props import EnumProperty, FloatProperty, IntProperty
 
-from ..core.conventions import CONVENTIONS
-from ..core.textures import TEXTURES
+from ..core.shader.textures import TEXTURES
 
 Items = list[tuple[str, str, str]]
 # An override that was right for one file is wrong for the next.
@@ -16,9 +15,9 @@ ONCE = {"SKIP_SAVE"}
 @cache  # Blender needs the strings of a dynamic menu to stay alive.
 def _items(table: str) -> Items:
     """The core's tables need NumPy, so they are read when first shown."""
-    from ..core.layouts import LAYOUTS
+    from ..core.formats.sanitize import ENCODINGS
+    from ..core.layouts import CONVENTIONS, LAYOUTS
     from ..core.projections import PROJECTIONS
-    from ..core.repair import ENCODINGS
 
     rows: Any = {
         "layout": LAYOUTS,

@@ -118,10 +118,10 @@ class SKYSMITH_OT_turn_face(Correction):
     )
 
     def changes(self, origin: dict[str, Any]) -> dict[str, Any]:
-        from ..core.reading import Reading
+        from ..core.layouts import LayoutSpec
 
-        reading = Reading(**origin["detected"]["options"])
-        return reading.with_face_turned(FACE_NAMES.index(self.face.title())).options
+        spec = LayoutSpec(**origin["detected"]["options"])
+        return spec.with_face_turned(FACE_NAMES.index(self.face.title())).options
 
 
 class SKYSMITH_OT_step_sky(Correction):

@@ -11,10 +11,10 @@ import numpy as np
 ROOT = Path(__file__).resolve().parent.parent
 runpy.run_path(str(ROOT / "tests" / "conftest.py"))  # Loads the checkout as skysmith.
 
-from skysmith.core import compare, texels  # noqa: E402
+from skysmith.core import compare  # noqa: E402
 from skysmith.core.arrays import Array  # noqa: E402
 from skysmith.core.formats.oiio import oiio  # noqa: E402
-from skysmith.core.projections import PROJECTIONS, Projection  # noqa: E402
+from skysmith.core.projections import PROJECTIONS, Projection, texels  # noqa: E402
 
 SIZE, OVERSAMPLING, TEXELS = 176, 4, 6 * 8**2
 VIEWER = np.array([0.72, 0.42, 0.55])

@@ -5,9 +5,10 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
-from .. import batch, loading
+from ..detection import Detection
 from ..errors import SkysmithError
-from ..reading import Reading
+from ..export import batch
+from ..importing import loading
 from .options import READING, WRITING, add_reading, add_writing, keywords
 from .terminal import complain, say
 
@@ -42,16 +43,12 @@ def detect(options: Namespace) -> bool:
     has_failed = False
     for file in options.files:
         try:
-            reading = loading.detect(file, **keywords(options, READING))
+            found = loading.detect(file, **keywords(options, READING))
         except SkysmithError as error:
             complain(error)
             has_failed = True
             continue
-        say(
-            json.dumps({"file": file} | _record(reading))
-            if options.json
-            else _account(file, reading)
-        )
+        say(json.dumps({"file": file} | _record(found)) if options.json else _account(file, found))
     return has_failed
 
 
@@ -70,27 +67,28 @@ def convert(options: Namespace) -> bool:
 def compare(options: Namespace) -> None:
     from .. import compare
 
-    sky = loading.load(Path(options.file), **keywords(options, READING)) if options.file else None
+    sky = (
+        loading.load_map(Path(options.file), **keywords(options, READING)) if options.file else None
+    )
     say(compare.table(compare.compare(sky)))
 
 
-def _record(reading: Reading) -> dict[str, Any]:
-    alternatives = [_record(other) for other in reading.alternatives]
-    return reading.options | {
-        "confidence": reading.confidence,
-        "reasons": reading.reasons,
+def _record(found: Detection) -> dict[str, Any]:
+    alternatives = [_record(other) for other in found.alternatives]
+    return found.spec.options | {
+        "confidence": found.confidence,
+        "reasons": found.reasons,
         "alternatives": alternatives,
     }
 
 
-def _account(file: str, reading: Reading) -> str:
-    names = (
-        f"layout {reading.layout}, convention {reading.convention}, projection {reading.projection}"
-    )
-    lines = [f"{file}: {reading.label} ({reading.confidence:.0%} sure)", names, *reading.reasons]
+def _account(file: str, found: Detection) -> str:
+    spec = found.spec
+    names = f"layout {spec.layout}, convention {spec.convention}, projection {spec.projection}"
+    lines = [f"{file}: {spec.label} ({found.confidence:.0%} sure)", names, *found.reasons]
     lines += [
-        f"Or: {other.label} ({other.confidence:.0%})"
-        for other in reading.alternatives
+        f"Or: {other.spec.label} ({other.confidence:.0%})"
+        for other in found.alternatives
         if other.confidence >= 0.05
     ]
     return "\n  ".join(lines)

@@ -3,12 +3,11 @@
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-from ..conventions import CONVENTIONS
 from ..export import CONTENTS, TARGETS
-from ..formats.writing import DEPTHS
-from ..layouts import LAYOUTS
+from ..formats.sanitize import ENCODINGS
+from ..formats.writer import DEPTHS
+from ..layouts import CONVENTIONS, LAYOUTS
 from ..projections import PROJECTIONS
-from ..repair import ENCODINGS
 
 
 def _one_of(choices: Any, what: str) -> dict[str, Any]:

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from .. import work
+from .. import parallel
 from ..errors import SkysmithError
 
 ERASE = "\r\033[K"
@@ -31,7 +31,7 @@ def progress() -> Iterator[None]:
             print(f"{ERASE}{stage} {done:.0%}", end="", file=sys.stderr, flush=True)
 
     try:
-        with work.listening(show):
+        with parallel.listening(show):
             yield
     finally:
         _erase()

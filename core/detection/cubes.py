@@ -6,15 +6,13 @@ from functools import cache
 import numpy as np
 
 from ..arrays import Array
-from ..conventions import CONVENTIONS
-from ..layouts import Arrangement, Layout, Placement
+from ..layouts import CONVENTIONS, Arrangement, Layout, LayoutSpec, Placement
+from ..orientation import ORIENTATIONS, Orientation
 from ..projections.cube import FACES, FRAMES
-from ..reading import Reading
-from ..turns import TURNS, Turn
 from .candidate import Candidate, Subject, joining
-from .glance import NOISE, halved
-from .scenery import upward
+from .cues import upward
 from .seams import CubeSeams
+from .thumbnails import NOISE, halved
 
 Odds = dict[Arrangement, float]
 UP = FACES.index("U")
@@ -27,16 +25,18 @@ TRUST = 12
 
 
 def candidates(subject: Subject, layout: Layout, expected: str = "gl") -> list[Candidate]:
-    """Readings of the cells, likeliest first. `expected` is what names or custom suggest."""
-    cells = subject.glance(layout)
+    """Layouts of the cells, likeliest first. `expected` is what names or custom suggest."""
+    cells = subject.thumbnails(layout)
     seams, usual = CubeSeams(cells), layout.arrangement(expected)
     known = _known_arrangements(layout, expected)
     priors = {arrangement: _prior(name, layout, expected) for arrangement, name in known.items()}
     ranks = _ranks(cells, seams, priors | _repairs(seams, priors, usual), usual)
     order = _distinct(sorted(ranks, key=ranks.__getitem__, reverse=True), known)[:4]
 
-    common = Candidate(Reading(layout.name)).plus(*_cell_evidence(layout, cells, seams, order[0]))
-    common = common.plus(joining(seams.closure(order[0])))
+    common = Candidate(LayoutSpec(layout.name)).plus(
+        *_cell_evidence(layout, cells, seams, order[0])
+    )
+    common = common.plus(joining(seams.seam_score(order[0])))
     found = []
     for arrangement in order:
         name = known.get(arrangement)
@@ -111,13 +111,15 @@ def _turns_of_the_sky(arrangement: Arrangement) -> Iterator[Arrangement]:
     """The 48 arrangements that have the same seams."""
     for moves in _cube_symmetries():
         yield tuple(
-            Placement(arrangement[face].cell, turn.inverse.then(arrangement[face].turn))
-            for face, turn in moves
+            Placement(
+                arrangement[face].cell, orientation.inverse.then(arrangement[face].orientation)
+            )
+            for face, orientation in moves
         )
 
 
 @cache
-def _cube_symmetries() -> list[list[tuple[int, Turn]]]:
+def _cube_symmetries() -> list[list[tuple[int, Orientation]]]:
     """For each symmetry and each face: which face lands there, and how that turns its picture."""
     right, down = np.meshgrid([-1, 1], [-1, 1])
     corners = [
@@ -125,7 +127,9 @@ def _cube_symmetries() -> list[list[tuple[int, Turn]]]:
         for centre, across, below in FRAMES
     ]
     views = {
-        turn.apply(corners[face]).tobytes(): (face, turn) for face in range(6) for turn in TURNS
+        orientation.apply(corners[face]).tobytes(): (face, orientation)
+        for face in range(6)
+        for orientation in ORIENTATIONS
     }
     frames = [frame * np.array([1, sign, 1])[:, None] for frame in FRAMES for sign in (1, -1)]
     frames += [frame[[0, 2, 1]] for frame in frames]
@@ -136,14 +140,23 @@ def _cube_symmetries() -> list[list[tuple[int, Turn]]]:
 def _oddness(arrangement: Arrangement, usual: Arrangement) -> float:
     """How many separate mistakes it takes to store faces like this."""
     moved = sum(own.cell != other.cell for own, other in zip(arrangement, usual, strict=True))
-    usual_turns = dict(usual)
-    turns = [usual_turns.get(cell, Turn()).inverse.then(turn) for cell, turn in arrangement]
-    sides, poles = turns[:2] + turns[4:], turns[2:4]
+    usual_orientations = dict(usual)
+    orientations = [
+        usual_orientations.get(cell, Orientation()).inverse.then(orientation)
+        for cell, orientation in arrangement
+    ]
+    sides, poles = orientations[:2] + orientations[4:], orientations[2:4]
     # One slip, such as a bottom-up image library, may turn all four sides alike.
-    slips = sum(turn != Turn() for turn in sides) if len(set(sides)) > 1 else sides[0] != Turn()
-    is_upside_down = all(turn == Turn(2, mirrored=True) for turn in turns)
-    mirrored = 0 if is_upside_down else sum(turn.mirrored for turn in turns)
-    odd_poles = sum(turn not in (Turn(), sides[0]) for turn in poles)
+    slips = (
+        sum(orientation != Orientation() for orientation in sides)
+        if len(set(sides)) > 1
+        else sides[0] != Orientation()
+    )
+    is_upside_down = all(
+        orientation == Orientation(2, mirrored=True) for orientation in orientations
+    )
+    mirrored = 0 if is_upside_down else sum(orientation.mirrored for orientation in orientations)
+    odd_poles = sum(orientation not in (Orientation(), sides[0]) for orientation in poles)
     mistakes = 0.15 * moved + 0.7 * slips + 0.2 * odd_poles
     # Past a few mistakes the faces are simply shuffled, and one more is hardly less likely.
     return min(mistakes, 1.4 + 0.3 * mistakes) + mirrored
@@ -152,7 +165,7 @@ def _oddness(arrangement: Arrangement, usual: Arrangement) -> float:
 def _overhead(cells: Array, joined: Arrangement) -> Array:
     """For each cell, the evidence that it is the sky."""
     scores = np.zeros(len(cells))
-    faces = halved(np.stack([turn.undo(cells[cell]) for cell, turn in joined]))
+    faces = halved(np.stack([orientation.undo(cells[cell]) for cell, orientation in joined]))
     scores[[cell for cell, _ in joined]] = upward(faces)
     return scores
 

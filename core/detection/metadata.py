@@ -1,49 +1,31 @@
-"""Readings that a file states outright."""
+"""Layouts that a file states outright."""
 
-import re
 from typing import Any
 
-from ..conventions import CONVENTIONS
-from ..formats.picture import Picture
-from ..layouts import LAYOUTS
-from ..projections import PROJECTIONS
-from ..reading import Reading
-
-NOTE_VERSION = "1"
+from ..formats.image import Image
+from ..layouts import LAYOUTS, LayoutSpec, note
+from .result import Detection
 
 
-def note(reading: Reading) -> str:
-    """What we record in the files we write, so that they load again with no hint."""
-    # TGA has room for 80 characters.
-    words = [NOTE_VERSION, reading.layout, reading.convention, reading.projection]
-    return " ".join([*words, f"{reading.fov:f}"] if reading.fov else words)
-
-
-def stated(picture: Picture) -> Reading | None:
-    height, width = picture.pixels.shape[:2]
+def stated(image: Image) -> Detection | None:
+    height, width = image.pixels.shape[:2]
     return (
-        _from_note(picture.metadata.get("skysmith", ""), width / height)
-        or _from_openexr(picture.metadata, width / height)
-        or _from_gpano(picture.metadata, width / height)
+        _from_note(image.metadata.get("skysmith", ""), width / height)
+        or _from_openexr(image.metadata, width / height)
+        or _from_gpano(image.metadata, width / height)
     )
 
 
-def _from_note(text: str, aspect: float) -> Reading | None:
-    match = re.fullmatch(NOTE_VERSION + r" (\w+) (\w+) (\w+)(?: (\d+\.\d+))? *", text)
-    if not (match and match[1] in LAYOUTS and match[2] in CONVENTIONS and match[3] in PROJECTIONS):
+def _from_note(text: str, aspect: float) -> Detection | None:
+    if not (spec := note.parse(text)):
         return None
-    layout, fov = LAYOUTS[match[1]], float(match[4]) if match[4] else None
     # Other programs keep a description when they crop or convert the picture.
-    if (
-        not layout.holds(match[3])
-        or abs(aspect / (1 if layout.name == "faces" else layout.aspect) - 1) > 0.02
-    ):
+    if abs(aspect / (1 if spec.layout == "faces" else LAYOUTS[spec.layout].aspect) - 1) > 0.02:
         return None
-    reasons = ("Skysmith wrote the file and recorded its layout in it.",)
-    return Reading(match[1], match[2], match[3], fov=fov, reasons=reasons)
+    return Detection(spec, reasons=("Skysmith wrote the file and recorded its layout in it.",))
 
 
-def _from_openexr(metadata: dict[str, Any], aspect: float) -> Reading | None:
+def _from_openexr(metadata: dict[str, Any], aspect: float) -> Detection | None:
     if metadata.get("format") != "openexr" or "Environment" not in metadata.get(
         "textureformat", ""
     ):
@@ -51,11 +33,12 @@ def _from_openexr(metadata: dict[str, Any], aspect: float) -> Reading | None:
     # The shape tells the two kinds apart, as exrenvmap may leave its input's kind in the attribute.
     reasons = ("It has OpenEXR's envmap attribute.",)
     if aspect > 1:
-        return Reading("latlong", "openexr", "latlong", reasons=reasons)
-    return Reading("strip_vertical", "openexr", reasons=reasons) if aspect == 1 / 6 else None
+        return Detection(LayoutSpec("latlong", "openexr", "latlong"), reasons=reasons)
+    column = LayoutSpec("strip_vertical", "openexr")
+    return Detection(column, reasons=reasons) if aspect == 1 / 6 else None
 
 
-def _from_gpano(metadata: dict[str, Any], aspect: float) -> Reading | None:
+def _from_gpano(metadata: dict[str, Any], aspect: float) -> Detection | None:
     names = (
         "CroppedAreaLeft",
         "CroppedAreaTop",
@@ -80,6 +63,5 @@ def _from_gpano(metadata: dict[str, Any], aspect: float) -> Reading | None:
         (left + width) / full_width,
         (top + height) / full_height,
     )
-    return Reading(
-        "latlong", projection="latlong", span=span, reasons=("Its GPano metadata says so.",)
-    )
+    spec = LayoutSpec("latlong", projection="latlong", span=span)
+    return Detection(spec, reasons=("Its GPano metadata says so.",))

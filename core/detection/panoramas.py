@@ -1,28 +1,29 @@
 """The evidence that a picture is a lat-long, or the part of one that goes all the way round."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ..arrays import Array
-from ..layouts import LAYOUTS
-from ..reading import Reading
+from ..layouts import LAYOUTS, LayoutSpec
 from .candidate import EXACT, Candidate, Subject, joining
-from .glance import NOISE, ratio
-from .seams import Closure
+from .seams import SeamScore
+from .thumbnails import NOISE, ratio
 
 WIDE = 2.15
 """A wider picture is likelier to lack a pole than to have been stretched."""
 
 
 def candidates(subject: Subject) -> list[Candidate]:
-    (picture,) = subject.glance(LAYOUTS["latlong"], size=128)
-    found = Candidate(Reading("latlong", projection="latlong")).plus(
-        _wrapping(picture.swapaxes(0, 1)), "Its left edge continues its right edge."
+    (image,) = subject.thumbnails(LAYOUTS["latlong"], size=128)
+    found = Candidate(LayoutSpec("latlong", projection="latlong")).plus(
+        _wrapping(image.swapaxes(0, 1)), "Its left edge continues its right edge."
     )
-    spreads = abs(picture - picture.mean(axis=1, keepdims=True)).mean(axis=(1, 2))
+    spreads = abs(image - image.mean(axis=1, keepdims=True)).mean(axis=(1, 2))
     # A border round a photograph would pass for poles, and a tile wraps both ways.
     if subject.misfit(2) >= EXACT:
-        is_framed = abs(picture[:, 0] - picture[:, 0].mean(axis=0)).mean() < 0.2 * picture.std()
-        found = found.plus(-3 * is_framed - max(_wrapping(picture) - 0.5, 0))
+        is_framed = abs(image[:, 0] - image[:, 0].mean(axis=0)).mean() < 0.2 * image.std()
+        found = found.plus(-3 * is_framed - max(_wrapping(image) - 0.5, 0))
     top, bottom = _pole_evidence(spreads), _pole_evidence(spreads[::-1])
     whole = found.plus(
         min(top, bottom), "Its top and bottom rows are nearly constant, as poles are."
@@ -33,7 +34,7 @@ def candidates(subject: Subject) -> list[Candidate]:
     has_poles = min(top, bottom) > 0 or (has_zenith and _ends_in_a_point(spreads[::-1]))
     # Haze at the horizon looks like a second pole, but nobody stretches a whole sky to 4:1.
     if has_poles and subject.aspect < 3.6:
-        part = Candidate(found.reading, whole.score - 1)
+        part = replace(found, score=whole.score - 1)
     else:
         part = found.plus(max(top, -0.6) + 1.5)
     return [whole, *_parts(part, 2 / subject.aspect, has_zenith)]
@@ -54,7 +55,7 @@ def _wrapping(lines: Array) -> float:
     steps = abs(lines - np.roll(lines, 1, axis=0)).mean(axis=(1, 2))
     cost = ratio(steps[0], max(steps[[1, -1]].mean(), steps[1:].mean() / 2))
     variety = ratio(abs(lines - np.roll(lines, 40, axis=0)).mean(), steps[0])
-    return min(joining(Closure(float(cost), float(variety))), 2)
+    return min(joining(SeamScore(float(cost), float(variety))), 2)
 
 
 def _pole_evidence(spreads: Array) -> float:

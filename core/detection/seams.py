@@ -8,17 +8,17 @@ import numpy as np
 
 from ..arrays import Array
 from ..layouts import Arrangement, Placement
+from ..orientation import ORIENTATIONS
 from ..projections import Projection
 from ..projections.cube import CUBE
+from ..projections.texels import directions
 from ..resample import Source, border_of
-from ..texels import directions
-from ..turns import TURNS
-from .glance import ratio
+from .thumbnails import ratio
 
 BEAM = 400
 
 
-class Closure(NamedTuple):
+class SeamScore(NamedTuple):
     cost: float
     """The mean over all seams."""
     contrast: float
@@ -30,7 +30,7 @@ def sides(image: Array, depth: int = 0) -> list[Array]:
     return [np.rot90(image, quarters)[depth] for quarters in range(4)]
 
 
-def side_closures(projection: Projection, faces: Array) -> tuple[Array, Array]:
+def side_scores(projection: Projection, faces: Array) -> tuple[Array, Array]:
     """The cost and the contrast of each side of each face of any map, as (faces, 4)."""
     source = Source(projection, list(faces))
     frames = (border_of(source, face, 1) for face in range(len(faces)))
@@ -70,18 +70,20 @@ class CubeSeams:
     def cost(self, arrangement: Arrangement) -> float:
         return float(self.seam_costs(arrangement).mean())
 
-    def closure(self, arrangement: Arrangement) -> Closure:
+    def seam_score(self, arrangement: Arrangement) -> SeamScore:
         first, second = self._joins(arrangement)
         wrong = self.gaps[first[:, None], second].mean(axis=1)
         contrast = ratio(wrong, self.gaps[first, second])
-        return Closure(self.cost(arrangement), float(contrast.mean()))
+        return SeamScore(self.cost(arrangement), float(contrast.mean()))
 
     def across(self, cell: int, side: int, neighbour: int) -> float:
         """The cost between two cells as they lie in the picture."""
         return float(self.costs[8 * cell + 2 * side, 8 * neighbour + 2 * ((side + 2) % 4) + 1])
 
     def _joins(self, arrangement: Arrangement) -> tuple[Array, Array]:
-        states = np.array([8 * cell + TURNS.index(turn) for cell, turn in arrangement])
+        states = np.array(
+            [8 * cell + ORIENTATIONS.index(orientation) for cell, orientation in arrangement]
+        )
         face, side, other, other_side = np.array(_cube_edges()).T
         return _line(states[face], side), _line(states[other], other_side) ^ 1
 
@@ -103,7 +105,7 @@ class CubeSeams:
             states, totals = np.c_[states[kept], options[option]], scores[best]
             placed.append(face)
         winner = states[0, np.argsort(placed)].tolist()
-        return tuple(Placement(state // 8, TURNS[state % 8]) for state in winner)
+        return tuple(Placement(state // 8, ORIENTATIONS[state % 8]) for state in winner)
 
 
 def _line(states: Array, side: Array | int) -> Array:
@@ -116,7 +118,10 @@ def _turned_lines() -> Array:
     stored = np.arange(4).reshape(2, 2)
     lines = [line.tolist()[::step] for line in sides(stored) for step in (1, -1)]
     return np.array(
-        [[lines.index(line.tolist()) for line in sides(turn.undo(stored))] for turn in TURNS]
+        [
+            [lines.index(line.tolist()) for line in sides(orientation.undo(stored))]
+            for orientation in ORIENTATIONS
+        ]
     )
 
 

@@ -1,27 +1,27 @@
 """Which layouts a picture's proportions allow, and which parts of it could hold the map."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
-from ..formats.picture import Picture
-from ..layouts import LAYOUTS, Layout
-from ..reading import WHOLE, Region
+from ..formats.image import Image
+from ..layouts import LAYOUTS, WHOLE, Layout, Region
 from . import cubes, maps, panoramas
 from .candidate import EXACT, Candidate, Subject
-from .glance import NOISE, ratio
+from .thumbnails import NOISE, ratio
 
 
-def candidates(picture: Picture, chosen_crop: Region) -> Iterator[Candidate]:
-    whole = Subject([picture], chosen_crop)
+def candidates(image: Image, chosen_crop: Region) -> Iterator[Candidate]:
+    whole = Subject([image], chosen_crop)
     yield from _of_any_layout(whole)
     for crop, score, reason in _parts(whole) if chosen_crop == WHOLE else ():
-        for candidate in _of_any_layout(Subject([picture], crop)):
+        for candidate in _of_any_layout(Subject([image], crop)):
             yield candidate.but(crop=crop).plus(score, reason)
 
 
-def crop_for(picture: Picture, layout: Layout) -> Region:
+def crop_for(image: Image, layout: Layout) -> Region:
     """The part of a picture that has a named layout's shape: one eye, or an unpadded strip."""
-    crops = (crop for crop, _, _ in _parts(Subject([picture])))
-    fits = (crop for crop in crops if Subject([picture], crop).misfit(layout.aspect) < EXACT)
+    crops = (crop for crop, _, _ in _parts(Subject([image])))
+    fits = (crop for crop in crops if Subject([image], crop).misfit(layout.aspect) < EXACT)
     return next(fits, WHOLE)
 
 
@@ -55,8 +55,8 @@ def _of_cube(subject: Subject, layout: Layout) -> Iterator[Candidate]:
 
 
 def _shaped(candidate: Candidate, score: float, is_exact: bool, shape: str) -> Candidate:
-    reasons = (f"Its shape is {shape}.",) * is_exact + candidate.reading.reasons
-    return candidate.plus(score).but(reasons=reasons)
+    reasons = (f"Its shape is {shape}.",) * is_exact + candidate.reasons
+    return replace(candidate.plus(score), reasons=reasons)
 
 
 def _has_room(subject: Subject, layout: Layout) -> bool:
@@ -83,7 +83,7 @@ def _parts(subject: Subject) -> Iterator[tuple[Region, float, str]]:
 def _eye(subject: Subject, halves: Layout, crop: Region) -> Iterator[tuple[Region, float, str]]:
     if not _has_room(subject, halves):
         return
-    first, second = subject.glance(halves, size=16, samples=6)
+    first, second = subject.thumbnails(halves, size=16, samples=6)
     variety = abs(first - first.mean(axis=(0, 1))).mean()
     if variety > 2 * NOISE and ratio(abs(first - second).mean(), variety) < -0.8:
         yield crop, 2, "Its halves are alike, so it is a stereo pair; the first eye is used."

@@ -18,28 +18,28 @@ def check_free(paths: Sequence[Path], overwrite: bool) -> None:
 
 @contextmanager
 def staged(paths: Sequence[Path], overwrite: bool) -> Iterator[list[Path]]:
-    """Gives a stand-in for each path of one folder, to take its place if all goes well."""
+    """Gives a temporary file for each path of one folder, to take its place if all goes well."""
     folder = paths[0].parent
     try:
         check_free(paths, overwrite)
         folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".skysmith-", dir=folder) as staging:
-            stand_ins = [Path(staging, f"{n}{path.suffix}") for n, path in enumerate(paths)]
-            yield stand_ins
+            temporaries = [Path(staging, f"{n}{path.suffix}") for n, path in enumerate(paths)]
+            yield temporaries
             check_free(paths, overwrite)
-            _swap_in(stand_ins, paths)
+            _swap_in(temporaries, paths)
     except OSError as error:
         raise SkysmithError(f"{paths[0]} cannot be written: {error.strerror}.") from None
 
 
-def _swap_in(stand_ins: Sequence[Path], paths: Sequence[Path]) -> None:
+def _swap_in(temporaries: Sequence[Path], paths: Sequence[Path]) -> None:
     moved: list[tuple[Path, Path]] = []
     try:
-        for stand_in, path in zip(stand_ins, paths, strict=True):
+        for temporary, path in zip(temporaries, paths, strict=True):
             # One file replaces its older self in one step; a set must be able to go back.
             if path.exists() and len(paths) > 1:
-                moved.append((path.replace(stand_in.with_suffix(".old")), path))
-            moved.append((stand_in.replace(path), stand_in))
+                moved.append((path.replace(temporary.with_suffix(".old")), path))
+            moved.append((temporary.replace(path), temporary))
     except BaseException:
         for now, before in reversed(moved):
             now.replace(before)

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Array, peak
-from ..colour import recode, to_linear
-from ..environment import Environment
 from ..errors import SkysmithError, choose
-from ..formats.writing import DEPTHS, FORMATS
+from ..formats.color import encode, to_linear
+from ..formats.writer import DEPTHS, FORMATS
+from ..sphere_map import SphereMap
 
 HALF_MAX = 65504
 
@@ -33,10 +33,10 @@ class Encoding:
                     f"The sky reaches {brightest:,.0f} or more, and half floats end at "
                     f"{HALF_MAX:,}. Choose the depth float, or lower the exposure."
                 )
-        return recode(pixels, colorspace, self.dtype)
+        return encode(pixels, colorspace, self.dtype)
 
 
-def depths_to_try(environment: Environment, extension: str, depth: str | int | None) -> list[Any]:
+def depths_to_try(environment: SphereMap, extension: str, depth: str | int | None) -> list[Any]:
     """The user's depth; or the narrowest that loses nothing, then a wider one for a hot sun."""
     allowed = FORMATS[extension].depths
     if depth is not None:

@@ -9,26 +9,23 @@ from pathlib import Path
 
 import numpy as np
 
-from .. import lighting, work
+from .. import lighting, parallel
 from ..arrays import Array
-from ..conventions import CONVENTIONS
-from ..detection.metadata import note
-from ..environment import Environment
 from ..errors import SkysmithError, choose
 from ..formats import dds, ktx
-from ..formats.writing import FORMATS, ImageWriter
-from ..layouts import LAYOUTS
-from ..reading import Reading
+from ..formats.writer import FORMATS, ImageWriter
+from ..layouts import CONVENTIONS, LAYOUTS
+from ..sphere_map import SphereMap
 from . import sheets
 from .atomic import staged
 from .encoding import Encoding, TooBrightError, depths_to_try
-from .target import resolve
+from .target import Target, resolve
 
 CONTENTS = ("sky", "irradiance", "roughness")
 
 
 def save(
-    environment: Environment,
+    environment: SphereMap,
     path: str | PathLike[str],
     layout: str | None = None,
     *,
@@ -50,32 +47,32 @@ def save(
     extension = choose("file type", path.suffix, [*FORMATS, ".json"])
     if extension == ".json":
         return _save_harmonics(environment, path, rotation, 2**exposure, overwrite)
-    reading = resolve(environment.projection, path, layout, convention, projection, fov, keep_warp)
+    target = resolve(environment.projection, path, layout, convention, projection, fov, keep_warp)
     depths = depths_to_try(environment, extension, depth)
-    levels = _levels(environment, reading, content, size, rotation)
-    if reading.layout == "cubemap":
+    levels = _levels(environment, target, content, size, rotation)
+    if target.layout == "cubemap":
         groups = [[path]]
     else:
         stems = (
             [path.stem] if len(levels) == 1 else [f"{path.stem}_m{n}" for n in range(len(levels))]
         )
-        groups = [_paths(path.with_stem(stem), reading) for stem in stems]
+        groups = [_paths(path.with_stem(stem), target) for stem in stems]
     paths = [one for group in groups for one in group]
-    with staged(paths, overwrite) as stand_ins:
+    with staged(paths, overwrite) as temporaries:
         try:
-            _write(levels, stand_ins, reading, Encoding(depths[0], 2**exposure))
+            _write(levels, temporaries, target, Encoding(depths[0], 2**exposure))
         except TooBrightError:
             if len(depths) == 1:
                 raise
-            _write(levels, stand_ins, reading, Encoding(depths[1], 2**exposure))
+            _write(levels, temporaries, target, Encoding(depths[1], 2**exposure))
     return paths
 
 
 def _levels(
-    environment: Environment, reading: Reading, content: str, size: int | None, rotation: float
-) -> list[Environment]:
+    environment: SphereMap, target: Target, content: str, size: int | None, rotation: float
+) -> list[SphereMap]:
     """The maps to write: one, or a chain of mips."""
-    convert = partial(Environment.convert, projection=reading.projection, fov=reading.fov)
+    convert = partial(SphereMap.convert, projection=target.projection, fov=target.fov)
     if content == "sky":
         return [convert(environment, size=size, rotation=rotation)]
     turned = environment.convert(environment.projection, rotation=rotation)
@@ -84,90 +81,86 @@ def _levels(
     return [convert(level) for level in lighting.prefilter(turned, size or 256)]
 
 
-def _paths(path: Path, reading: Reading) -> list[Path]:
-    if reading.layout != "faces":
+def _paths(path: Path, target: Target) -> list[Path]:
+    if target.layout != "faces":
         return [path]
-    convention = CONVENTIONS[reading.convention]
+    convention = CONVENTIONS[target.convention]
     return [
         path.with_stem(path.stem + convention.separator + word)
         for word in convention.suffixes.split()
     ]
 
 
-def _write(
-    levels: list[Environment], paths: list[Path], reading: Reading, encoding: Encoding
-) -> None:
-    if reading.layout == "cubemap":
-        _write_container(levels, paths[0], reading, encoding)
-    elif reading.layout == "faces":
+def _write(levels: list[SphereMap], paths: list[Path], target: Target, encoding: Encoding) -> None:
+    if target.layout == "cubemap":
+        _write_container(levels, paths[0], target, encoding)
+    elif target.layout == "faces":
         for number, level in enumerate(levels):
-            _write_faces(level, paths[6 * number : 6 * number + 6], reading, encoding)
+            _write_faces(level, paths[6 * number : 6 * number + 6], target, encoding)
     else:
         for level, path in zip(levels, paths, strict=True):
-            _write_sheet(level, path, reading, encoding)
+            _write_sheet(level, path, target, encoding)
 
 
-def _write_sheet(
-    environment: Environment, path: Path, reading: Reading, encoding: Encoding
-) -> None:
-    layout, convention = LAYOUTS[reading.layout], CONVENTIONS[reading.convention]
+def _write_sheet(environment: SphereMap, path: Path, target: Target, encoding: Encoding) -> None:
+    layout, convention = LAYOUTS[target.layout], CONVENTIONS[target.convention]
     height, width = environment.shape
     shape = height * layout.rows, width * layout.columns
-    with ImageWriter(path, shape, encoding.dtype, note(reading), _envmap(reading)) as writer:
+    with ImageWriter(path, shape, encoding.dtype, target.note, _envmap(target)) as writer:
 
         def write(band: dict[int, Array]) -> None:
             writer.write(sheets.stripes(band, layout.columns, environment.colorspace, encoding))
 
         rules = convention.for_layout(layout.name)
-        work.overlap(
-            write, sheets.bands(environment, layout, layout.arrangement(reading.convention), rules)
-        )
+        parallel.pipeline(write, sheets.bands(environment, layout, target.arrangement, rules))
 
 
 def _write_faces(
-    environment: Environment, paths: Sequence[Path], reading: Reading, encoding: Encoding
+    environment: SphereMap, paths: Sequence[Path], target: Target, encoding: Encoding
 ) -> None:
-    arrangement = LAYOUTS["faces"].arrangement(reading.convention)
+    arrangement = target.arrangement
 
     def write(face: tuple[int, Array]) -> None:
-        cell, turn = arrangement[face[0]]
-        with ImageWriter(paths[cell], environment.shape, encoding.dtype, note(reading)) as writer:
+        cell, orientation = arrangement[face[0]]
+        with ImageWriter(paths[cell], environment.shape, encoding.dtype, target.note) as writer:
             writer.write(
-                sheets.stripes({0: turn.apply(face[1])}, 1, environment.colorspace, encoding)
+                sheets.stripes({0: orientation.apply(face[1])}, 1, environment.colorspace, encoding)
             )
 
     # Opposite faces share their look-ups, and large ones are not all held at once.
     is_small = 18 * environment.size**2 * environment.dtype.itemsize <= sheets.BAND_BYTES
     for numbers in [range(6)] if is_small else [(0, 1), (2, 3), (4, 5)]:
-        work.spread("Writing", write, list(next(environment.in_bands(numbers, 1)).items()))
+        parallel.parallel_map(
+            "Writing", write, list(next(environment.in_bands(numbers, 1)).items())
+        )
 
 
 def _write_container(
-    levels: list[Environment], path: Path, reading: Reading, encoding: Encoding
+    levels: list[SphereMap], path: Path, target: Target, encoding: Encoding
 ) -> None:
-    arrangement, chain = LAYOUTS["cubemap"].arrangement(reading.convention), list(levels)
+    arrangement, chain = target.arrangement, list(levels)
     while chain[-1].size > 1:
         chain.append(chain[-1].convert(chain[-1].projection, chain[-1].size // 2))
     mips = []
     for level in chain:
         mip = np.empty((6, *level.shape, 3), encoding.dtype)
-        for face, (cell, turn) in zip(level.faces, arrangement, strict=True):
-            mip[cell] = encoding(turn.apply(face), level.colorspace)
+        for face, (cell, orientation) in zip(level.faces, arrangement, strict=True):
+            mip[cell] = encoding(orientation.apply(face), level.colorspace)
         mips.append(mip)
-    (dds if path.suffix.lower() == ".dds" else ktx).write(path, mips, note(reading))
+    (dds if path.suffix.lower() == ".dds" else ktx).write(path, mips, target.note)
 
 
-def _envmap(reading: Reading) -> int | None:
+def _envmap(target: Target) -> int | None:
     """The value of OpenEXR's attribute."""
     kinds = {"latlong": 0, "strip_vertical": 1}
-    return kinds.get(reading.layout) if reading.convention == "openexr" else None
+    return kinds.get(target.layout) if target.convention == "openexr" else None
 
 
 def _save_harmonics(
-    environment: Environment, path: Path, rotation: float, gain: float, overwrite: bool
+    environment: SphereMap, path: Path, rotation: float, gain: float, overwrite: bool
 ) -> list[Path]:
-    with staged([path], overwrite) as (stand_in,):
+    with staged([path], overwrite) as (temporary,):
         turned = environment.convert(environment.projection, rotation=rotation)
         description = lighting.describe_harmonics(lighting.harmonics(turned) * gain)
-        stand_in.write_text(json.dumps(description, indent=2) + "\n")
+        temporary.write_text(json.dumps(description, indent=2) + "\n")
     return [path]

@@ -5,14 +5,13 @@ from math import ceil
 
 import numpy as np
 
-from .. import work
-from ..arrays import Array, narrowed
-from ..conventions import Convention
-from ..environment import Environment
+from .. import parallel
+from ..arrays import Array, quantize
 from ..errors import SkysmithError
-from ..layouts import Arrangement, Layout
+from ..layouts import Arrangement, Convention, Layout
+from ..orientation import Orientation
 from ..resample import Source, fit, sample
-from ..turns import Turn
+from ..sphere_map import SphereMap
 
 Encode = Callable[[Array, str], Array]
 BAND_BYTES = 80 * 2**20
@@ -20,23 +19,25 @@ STRIPE_PIXELS = 2**19
 
 
 def bands(
-    environment: Environment, layout: Layout, arrangement: Arrangement, convention: Convention
+    environment: SphereMap, layout: Layout, arrangement: Arrangement, convention: Convention
 ) -> Iterator[dict[int, Array]]:
     """Each band's pixels as they are stored, by column."""
     environment = _edge_centred(environment) if convention.is_edge_centred else environment
     for row in range(layout.rows):
-        work.report("Writing", row / layout.rows)
+        parallel.report("Writing", row / layout.rows)
         places = {
             face: place
             for face, place in enumerate(arrangement)
             if place.cell // layout.columns == row
         }
-        can_split = not convention.padding and all(turn == Turn() for _, turn in places.values())
+        can_split = not convention.padding and all(
+            orientation == Orientation() for _, orientation in places.values()
+        )
         count = _band_count(environment, len(places)) if can_split else 1
         for faces in environment.in_bands(list(places), count):
             stored = {
-                cell % layout.columns: turn.apply(faces.pop(face))
-                for face, (cell, turn) in places.items()
+                cell % layout.columns: orientation.apply(faces.pop(face))
+                for face, (cell, orientation) in places.items()
             }
             yield _padded(stored, convention.padding) if convention.padding else stored
             del stored
@@ -62,29 +63,29 @@ def stripes(
         yield stripe
 
 
-def _band_count(environment: Environment, faces: int) -> int:
+def _band_count(environment: SphereMap, faces: int) -> int:
     height, width = environment.shape
     # Bands across a pole lose most of the symmetry that makes resampling fast; a lat-long's do not.
     limit = BAND_BYTES // 4 if environment.projection.sectors > 1 else BAND_BYTES
     return ceil(faces * height * width * 3 * environment.dtype.itemsize / limit)
 
 
-def _edge_centred(environment: Environment) -> Environment:
+def _edge_centred(environment: SphereMap) -> SphereMap:
     projection, (height, width) = environment.projection, environment.shape
     s, t = (np.linspace(0, 1, count, dtype=np.float32) for count in (width, height))
     source = Source(projection, environment.faces)
 
     def resampled(band: tuple[int, Array]) -> Array:
         directions = np.stack(projection.direction(band[0], s, band[1][:, None]), axis=-1)
-        colours = sample(source, directions.reshape(-1, 3)).reshape(directions.shape)
-        return narrowed(colours, environment.dtype)
+        colors = sample(source, directions.reshape(-1, 3)).reshape(directions.shape)
+        return quantize(colors, environment.dtype)
 
     rows = np.array_split(t, ceil(height * width / STRIPE_PIXELS))
     faces = (
-        np.vstack(work.spread("Resampling", resampled, [(face, part) for part in rows]))
+        np.vstack(parallel.parallel_map("Resampling", resampled, [(face, part) for part in rows]))
         for face in range(projection.faces)
     )
-    return Environment(projection, faces, environment.colorspace)
+    return SphereMap(projection, faces, environment.colorspace)
 
 
 def _padded(cells: dict[int, Array], padding: int) -> dict[int, Array]:

@@ -1,14 +1,13 @@
 """Fills in whatever the user left unsaid about an export, and checks the rest."""
 
+from dataclasses import dataclass
 from pathlib import Path
 
 from .. import projections
-from ..conventions import CONVENTIONS
 from ..errors import SkysmithError, choose
-from ..formats.writing import FORMATS
-from ..layouts import LAYOUTS
+from ..formats.writer import FORMATS
+from ..layouts import CONVENTIONS, LAYOUTS, Arrangement, note
 from ..projections import Projection
-from ..reading import Reading
 
 CONTAINERS = (".dds", ".ktx2")
 # Other words that may stand for a layout, and the layout and projection that each means.
@@ -23,6 +22,24 @@ USUAL_CONVENTIONS = {"eac": "youtube", "faces": "quake"}
 TARGETS = (*LAYOUTS, *SHORTHANDS)
 
 
+@dataclass(frozen=True)
+class Target:
+    """What is to be written, by the names in the tables."""
+
+    layout: str
+    convention: str
+    projection: str
+    fov: float | None
+
+    @property
+    def arrangement(self) -> Arrangement:
+        return LAYOUTS[self.layout].arrangement(self.convention)
+
+    @property
+    def note(self) -> str:
+        return note.compose(self.layout, self.convention, self.projection, self.fov)
+
+
 def resolve(
     source: Projection,
     path: Path,
@@ -31,8 +48,7 @@ def resolve(
     projection: str | None,
     fov: float | None,
     keep_warp: bool,
-) -> Reading:
-    """How the written file is to be read."""
+) -> Target:
     convention = convention and choose("convention", convention, CONVENTIONS)
     projection = projection and projections.find(projection).name
     is_container = path.suffix.lower() in CONTAINERS
@@ -56,7 +72,7 @@ def resolve(
         raise SkysmithError(f"The layout {name} cannot hold the projection {projection}.")
     if fov is None and projection == source.name:
         fov = source.fov
-    return Reading(
+    return Target(
         grid.name, convention, projection, fov=fov if projection in projections.LENSES else None
     )
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..errors import SkysmithError
-from .picture import check_size
+from .image import check_size
 
 FACE_NAMES = ("+X", "-X", "+Y", "-Y", "+Z", "-Z")
 

@@ -11,7 +11,7 @@ from . import dds_header as bits
 from . import pixel_formats as pf
 from .container import Container, mip_sizes, opaque
 from .dds_header import Header
-from .picture import Picture
+from .image import Image
 
 NOTE_MARK = b"SKYS"
 """In the header's reserved bytes, followed by the length of a note that ends the file."""
@@ -67,7 +67,7 @@ FOUR_CC_FORMATS = {
 }
 
 
-def read(path: Path) -> Picture:
+def read(path: Path) -> Image:
     """The largest mip of the first layer."""
     file = Container(path)
     header = Header(*file.unpack(bits.LAYOUT, 0))
@@ -92,7 +92,7 @@ def read(path: Path) -> Picture:
     file.require(end)
     data = (file.read(offset, chain[0]) for offset in range(start, end, sum(chain)))
     pixels = pf.decode_faces(file, stored, data, width, height)
-    return Picture(pixels, colorspace, is_cube, _metadata(file, header, end))
+    return Image(pixels, colorspace, is_cube, _metadata(file, header, end))
 
 
 def _dxgi_format(file: Container, code: int) -> pf.PixelFormat:
@@ -109,8 +109,8 @@ def _legacy_format(file: Container, header: Header) -> pf.PixelFormat:
             name = header.four_cc.decode().strip() if header.four_cc.strip().isalnum() else number
             raise file.unsupported(f"pixels of format {name}")
         return FOUR_CC_FORMATS[header.four_cc]
-    *colour, alpha = struct.unpack("<4I", header.masks)
-    masks = colour[:1] if header.format_flags & bits.LUMINANCE or not any(colour[1:]) else colour
+    *color, alpha = struct.unpack("<4I", header.masks)
+    masks = color[:1] if header.format_flags & bits.LUMINANCE or not any(color[1:]) else color
     if header.format_flags & bits.ALPHA and alpha:
         masks.append(alpha)
     if header.bits not in (8, 16, 24, 32) or not all(0 < mask < 2**header.bits for mask in masks):

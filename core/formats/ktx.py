@@ -11,7 +11,7 @@ from ..arrays import Array
 from ..errors import SkysmithError
 from . import ktx_formats
 from .container import Container, mip_sizes, opaque
-from .picture import Picture
+from .image import Image
 from .pixel_formats import decode_faces
 
 SIGNATURE_1 = b"\xabKTX 11\xbb\r\n\x1a\n"
@@ -24,7 +24,7 @@ MAX_KEYS = 1024
 VULKAN_RGBA = {"uint8": 43, "float16": 97, "float32": 109}
 
 
-def read(path: Path) -> Picture:
+def read(path: Path) -> Image:
     """The largest mip of the first layer."""
     file = Container(path)
     (signature,) = file.unpack("12s", 0)
@@ -33,7 +33,7 @@ def read(path: Path) -> Picture:
     return _read_version_1(file) if signature == SIGNATURE_1 else _read_version_2(file)
 
 
-def _read_version_1(file: Container) -> Picture:
+def _read_version_1(file: Container) -> Image:
     order = "<" if file.unpack("<I", 12) == (0x04030201,) else ">"
     gl_type, word, channels, internal = file.unpack(f"{order}4I", 16)
     width, height, depth, layers, faces, mips, key_bytes = file.unpack(f"{order}7I", 36)
@@ -54,10 +54,10 @@ def _read_version_1(file: Container) -> Picture:
     if order == ">" and word in (2, 4) and stored.unit_bytes % word == 0:
         data.view(f"u{word}").byteswap(inplace=True)
     pixels = decode_faces(file, stored, data.reshape(faces, -1), width, height)
-    return _picture(pixels, internal in ktx_formats.GL_SRGB, faces, keys)
+    return _image(pixels, internal in ktx_formats.GL_SRGB, faces, keys)
 
 
-def _read_version_2(file: Container) -> Picture:
+def _read_version_2(file: Container) -> Image:
     code, _word, width, height, depth, layers, faces, mips, scheme = file.unpack("<9I", 12)
     file.check_shape(width, height, depth, faces, mips)
     stored = ktx_formats.vulkan_format(file, code)
@@ -76,7 +76,7 @@ def _read_version_2(file: Container) -> Picture:
     else:
         data = file.read(offset, needed)
     pixels = decode_faces(file, stored, data.reshape(faces, -1), width, height)
-    return _picture(pixels, code in ktx_formats.VULKAN_SRGB, faces, keys)
+    return _image(pixels, code in ktx_formats.VULKAN_SRGB, faces, keys)
 
 
 def _inflate(file: Container, scheme: int, packed: Array, needed: int) -> Array:
@@ -126,13 +126,13 @@ def _read_keys(file: Container, offset: int, length: int, order: str) -> dict[st
     return keys
 
 
-def _picture(pixels: Array, is_srgb: bool, faces: int, keys: dict[str, bytes]) -> Picture:
+def _image(pixels: Array, is_srgb: bool, faces: int, keys: dict[str, bytes]) -> Image:
     text = {key: value.rstrip(b"\0").decode("utf-8", "replace") for key, value in keys.items()}
     # The graphics API fixes how cube faces lie, so engines ignore the key for cubes.
     if faces == 1:
         orientation = text.get("KTXorientation", "")  # "S=r,T=d" in KTX 1, "rd" in KTX 2.
         pixels = pixels[:: -1 if "u" in orientation else 1, :: -1 if "l" in orientation else 1]
-    return Picture(pixels, "srgb" if is_srgb else None, faces == 6, text)
+    return Image(pixels, "srgb" if is_srgb else None, faces == 6, text)
 
 
 def write(path: Path, levels: Sequence[Array], note: str) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 from ..arrays import Array
 from . import pixel_formats as pf
 from .container import Container, mip_sizes
-from .picture import Picture
+from .image import Image
 
 SIGNATURE = b"VTF\0"
 ENVMAP_FLAG = 0x4000
@@ -45,7 +45,7 @@ FORMATS = {
 }
 
 
-def read(path: Path) -> Picture:
+def read(path: Path) -> Image:
     """The largest mip of the first frame. HDR textures come back as linear floats."""
     file = Container(path)
     signature, major, minor, header_bytes = file.unpack("<4s3I", 0)
@@ -71,7 +71,7 @@ def read(path: Path) -> Picture:
     data = file.read(start + images * sum(chain[1:]), faces * chain[0])
     pixels = pf.decode_faces(file, stored, data.reshape(faces, -1), width, height)
     pixels = _expand_hdr(path, stored, _upright_cube(pixels) if faces == 6 else pixels)
-    return Picture(pixels, "linear" if pixels.dtype.kind == "f" else None, is_cube=faces == 6)
+    return Image(pixels, "linear" if pixels.dtype.kind == "f" else None, is_cube=faces == 6)
 
 
 def _thumbnail_bytes(file: Container) -> int:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Array
-from ..environment import Environment
+from ..sphere_map import SphereMap
 from .points import point_lights
 
 # Band, order, constant factor and polynomial, the last both in words and as a function.
@@ -26,7 +26,7 @@ COSINE_FACTORS = (1, 2 / 3, 1 / 4)
 """What convolving with the cosine lobe, over pi, does to each band."""
 
 
-def harmonics(environment: Environment) -> Array:
+def harmonics(environment: SphereMap) -> Array:
     """The RGB coefficients of radiance, as (9, 3) in the order of BASIS and in Blender's axes."""
     points = point_lights(environment, coarsest=16, finest=256)
     flux = points.radiance * points.solid_angles[:, None]
@@ -46,9 +46,9 @@ def describe_harmonics(coefficients: Array) -> dict[str, Any]:
                 "l": band,
                 "m": order,
                 "function": f"{factor:.9f} * {words}",
-                "radiance": colour.tolist(),
-                "diffuse": (colour * COSINE_FACTORS[band]).tolist(),
+                "radiance": color.tolist(),
+                "diffuse": (color * COSINE_FACTORS[band]).tolist(),
             }
-            for (band, order, factor, words, _), colour in zip(BASIS, coefficients, strict=True)
+            for (band, order, factor, words, _), color in zip(BASIS, coefficients, strict=True)
         ],
     }

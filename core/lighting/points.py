@@ -5,11 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .. import texels
 from ..arrays import Array
-from ..colour import to_linear
-from ..environment import Environment
-from ..projections import Projection
+from ..formats.color import to_linear
+from ..projections import Projection, texels
+from ..sphere_map import SphereMap
 
 
 class Points(NamedTuple):
@@ -18,7 +17,7 @@ class Points(NamedTuple):
     solid_angles: Array
 
 
-def point_lights(environment: Environment, coarsest: int, finest: int) -> Points:
+def point_lights(environment: SphereMap, coarsest: int, finest: int) -> Points:
     """Points all over the sphere. The limits on their detail are sizes of a cube.
 
     Within the limits the sky's own texels serve, as resampling would move a small sun.
@@ -33,7 +32,7 @@ def point_lights(environment: Environment, coarsest: int, finest: int) -> Points
     return _points(environment.projection, environment.linear())
 
 
-def sparse_lights(environment: Environment) -> Points:
+def sparse_lights(environment: SphereMap) -> Points:
     """A few thousand texels that stand for the sky apart from its sun."""
     projection, (height, width) = environment.projection, environment.shape
     shape = texels.shape_of(projection, ceil(16 * projection.relative_size))

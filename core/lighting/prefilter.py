@@ -8,11 +8,12 @@ from math import ceil
 
 import numpy as np
 
-from .. import texels, work
+from .. import parallel
 from ..arrays import Array
-from ..environment import Environment
 from ..errors import SkysmithError
+from ..projections import texels
 from ..projections.cube import CUBE
+from ..sphere_map import AnyMap, SphereMap
 from .light_tree import DEPTH, LightTree
 from .points import point_lights
 
@@ -28,21 +29,21 @@ def roughnesses(size: int) -> list[float]:
     return np.linspace(0, 1, size.bit_length()).tolist()
 
 
-def prefilter(environment: Environment, size: int = 256) -> list[Environment]:
+def prefilter(environment: AnyMap, size: int = 256) -> list[AnyMap]:
     """The GGX mip chain for split-sum lighting, as cubes from `size` down to one texel."""
     _check_size(size)
-    chain = [Environment(CUBE, environment.convert(CUBE, size).linear())]
+    chain = [environment.convert(CUBE, size).linear()]
     if alphas := [roughness**2 for roughness in roughnesses(size)[1:]]:
         tree = _tree(environment, alphas[0])
         chain += [_convolve(tree, size >> level, alpha) for level, alpha in enumerate(alphas, 1)]
-    return chain
+    return [type(environment)(CUBE, faces) for faces in chain]
 
 
-def irradiance(environment: Environment, size: int = 32) -> Environment:
+def irradiance(environment: AnyMap, size: int = 32) -> AnyMap:
     """A cube of the colour that a white matte surface has when it faces each direction."""
     _check_size(size)
     # At an alpha of 1 all microfacets are equally likely, which leaves only the cosine.
-    return _convolve(_tree(environment, 1), size, 1)
+    return type(environment)(CUBE, _convolve(_tree(environment, 1), size, 1))
 
 
 def _check_size(size: int) -> None:
@@ -50,23 +51,25 @@ def _check_size(size: int) -> None:
         raise SkysmithError(f"A blurred cube's size is from 1 to {MAX_SIZE}, not {size}.")
 
 
-def _tree(environment: Environment, alpha: float) -> LightTree:
+def _tree(environment: SphereMap, alpha: float) -> LightTree:
     # Points farther apart than the lobe is wide would show as dots.
     coarsest = max(ceil(1.5 / alpha), 16)
     return LightTree(point_lights(environment, coarsest, finest=2**DEPTH))
 
 
-def _convolve(tree: LightTree, size: int, alpha: float) -> Environment:
+def _convolve(tree: LightTree, size: int, alpha: float) -> Array:
     normals = texels.directions(CUBE, (size, size)).astype(np.float32)
     faces = np.empty_like(normals)
     cuts = [slice(start, start + PATCH) for start in range(0, size, PATCH)]
 
     def fill(patch: tuple[int, slice, slice]) -> None:
-        colours = _reflected(tree, normals[patch].reshape(-1, 3), alpha)
-        faces[patch] = colours.reshape(normals[patch].shape)
+        colors = _reflected(tree, normals[patch].reshape(-1, 3), alpha)
+        faces[patch] = colors.reshape(normals[patch].shape)
 
-    work.spread(f"Blurring to {size} px", fill, list(product(range(CUBE.faces), cuts, cuts)))
-    return Environment(CUBE, faces)
+    parallel.parallel_map(
+        f"Blurring to {size} px", fill, list(product(range(CUBE.faces), cuts, cuts))
+    )
+    return faces
 
 
 def _reflected(tree: LightTree, normals: Array, alpha: float) -> Array:

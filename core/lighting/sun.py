@@ -6,9 +6,9 @@ from math import pi
 import numpy as np
 
 from ..arrays import Array
-from ..environment import Environment
+from ..sphere_map import AnyMap, SphereMap
+from .light_source import LightSource, find_source
 from .points import sparse_lights
-from .source import Source, find_source
 from .tiles import Tiles, angles
 
 MIN_CONTRAST = 20
@@ -36,7 +36,7 @@ class Sun:
     """The highest value of any channel within the cone."""
 
 
-def find_sun(environment: Environment) -> Sun | None:
+def find_sun(environment: SphereMap) -> Sun | None:
     """The sky's one small, strong source of light, if it has one."""
     if environment.dtype.kind != "f":
         return None
@@ -51,15 +51,15 @@ def find_sun(environment: Environment) -> Sun | None:
     return sun if strength >= MIN_SHARE * (strength + sky_flux) else None
 
 
-def without_sun(environment: Environment, sun: Sun) -> Environment:
+def without_sun(environment: AnyMap, sun: Sun) -> AnyMap:
     """The sky in linear floats, with each channel held to the sun's ceiling within its cone."""
     inside = Tiles(environment).within(np.array(sun.direction), sun.cone)
     faces = environment.linear()
     faces[inside.face, inside.rows, inside.columns] = np.minimum(inside.light, sun.ceiling)
-    return Environment(environment.projection, faces)
+    return type(environment)(environment.projection, faces)
 
 
-def _measure(tiles: Tiles, source: Source) -> Sun | None:
+def _measure(tiles: Tiles, source: LightSource) -> Sun | None:
     direction, cone = source
     region = tiles.on_map(tiles.within(direction, 1.5 * cone))
     is_inside = angles(region.directions, direction) <= cone

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .. import texels
 from ..arrays import Array
-from ..colour import to_linear
-from ..environment import Environment
+from ..formats.color import to_linear
+from ..projections import texels
+from ..sphere_map import SphereMap
 
 PER_QUARTER_TURN = 32
 
@@ -32,7 +32,7 @@ class Texels(NamedTuple):
 class Tiles:
     """Tiles are numbered face by face, then row by row."""
 
-    def __init__(self, environment: Environment) -> None:
+    def __init__(self, environment: SphereMap) -> None:
         self.environment, self.projection = environment, environment.projection
         edge = ceil(environment.size / self.projection.relative_size / PER_QUARTER_TURN)
         height, width = environment.shape

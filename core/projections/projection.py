@@ -3,7 +3,7 @@
 Directions are in Blender's axes: the front is +X, the right -Y and up +Z. On a face, s runs right
 and t down, each from 0 to 1.
 
-A `locate` function may run on symbols in place of arrays, to become shader nodes (see `trace`).
+A `locate` function may run on symbols in place of arrays, to become shader nodes (`shader.trace`).
 So it has no branches, keeps both arms of each `where` finite, and uses plain Python constants,
 which leave float32 as float32.
 """

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .. import texels, work
-from ..arrays import Array, as_items, narrowed
-from ..colour import to_linear
-from ..projections import Projection
-from . import hot, symmetry
+from .. import parallel
+from ..arrays import Array, as_items, quantize
+from ..formats.color import to_linear
+from ..projections import Projection, texels
+from . import highlights, symmetry
 from .lookup import Lookup, Source, across_edges
 from .resize import resize
 
@@ -27,7 +27,7 @@ OFF_ALL_SEAMS = np.array([0.53, 0.31, 0.79], np.float32)
 
 
 class Tile(NamedTuple):
-    panel: int
+    view: int
     rows: slice
     columns: slice
     images: list[int]
@@ -48,14 +48,14 @@ class Conversion:
         )
         detail = source.shape[0] / source.projection.relative_size
         ratio = detail / (size / target.relative_size)
-        excess = hot.find_excess(source, colorspace, ratio)
-        self.extra = excess and hot.deposit(excess, source, self.rotation, target, self.shape)
+        bright = highlights.find(source, colorspace, ratio)
+        self.extra = bright and highlights.splat(bright, source, self.rotation, target, self.shape)
 
         # At the same detail, texels are blended as they are stored, as graphics cards blend them.
         self.dtype, self.colorspace, self.samples = source.faces[0].dtype, colorspace, 1
-        if excess or ratio > SHRINKING:
+        if bright or ratio > SHRINKING:
             self.dtype, self.colorspace = np.dtype(np.float32), "linear"
-            ceiling = excess.ceiling if excess else None
+            ceiling = bright.ceiling if bright else None
             source = replace(source, decode=partial(_light, colorspace=colorspace, ceiling=ceiling))
         if ratio > SHRINKING:
             factor = max(min(round(ratio / 2), int(detail // COARSE)), 1)
@@ -70,14 +70,14 @@ class Conversion:
     def _find_symmetries(self) -> None:
         """Pair each of the target's symmetries with the one it is for the turned source."""
         source_moves = symmetry.moves(self.source.projection, self.source.shape)
-        self.moves, self.matrices, self.panels = {}, {}, {}
+        self.moves, self.matrices, self.strided_views = {}, {}, {}
         for index, moves in symmetry.moves(self.target, self.shape).items():
             matrix = self.rotation.T @ symmetry.MATRICES[index] @ self.rotation
             errors = abs(symmetry.MATRICES - matrix).max(axis=(1, 2))
-            twin = int(errors.argmin())
-            if errors[twin] < 1e-9 and twin in source_moves:
-                self.moves[index], self.matrices[index] = moves, symmetry.MATRICES[twin]
-                self.panels[index] = self.source.panels(source_moves[twin])
+            match = int(errors.argmin())
+            if errors[match] < 1e-9 and match in source_moves:
+                self.moves[index], self.matrices[index] = moves, symmetry.MATRICES[match]
+                self.strided_views[index] = self.source.strided_views(source_moves[match])
 
     def bands(self, count: int) -> list[slice]:
         """About `count` ranges of rows that can each be rendered alone."""
@@ -94,7 +94,9 @@ class Conversion:
             for number, face in faces.items()
             for sector, view in enumerate(symmetry.split(face, self.sectors))
         }
-        work.spread("Resampling", partial(self._render_tile, views), list(self._tiles(views, band)))
+        parallel.parallel_map(
+            "Resampling", partial(self._render_tile, views), list(self._tiles(views, band))
+        )
         if self.extra:
             face, rows, columns, radiance = self.extra
             for number, pixels in faces.items():
@@ -102,32 +104,32 @@ class Conversion:
                 pixels[rows[here], columns[here]] += radiance[here]
         return {number: pixels[band] for number, pixels in faces.items()}
 
-    def _tiles(self, panels: Iterable[int], band: slice) -> Iterator[Tile]:
+    def _tiles(self, views: Iterable[int], band: slice) -> Iterator[Tile]:
         """One tile from each set of mirror images."""
         rows, columns = self.row_cuts, self.column_cuts
         numbers = np.arange(len(rows) * len(columns)).reshape(len(rows), len(columns))
         wanted = numbers[[band.start <= cut.start < band.stop for cut in rows]].ravel().tolist()
-        waiting = {panel: set(wanted) for panel in panels}
-        for panel in waiting:
+        waiting = {view: set(wanted) for view in views}
+        for view in waiting:
             landings = {
                 index: (
-                    waiting[moves[panel].panel],
-                    moves[panel].turn.apply(numbers).ravel().tolist(),
+                    waiting[moves[view].view],
+                    moves[view].orientation.apply(numbers).ravel().tolist(),
                 )
                 for index, moves in self.moves.items()
-                if moves[panel].panel in waiting
+                if moves[view].view in waiting
             }
             for number, cuts in enumerate(product(rows, columns)):
-                if number in waiting[panel]:
+                if number in waiting[view]:
                     images = []
                     for index, (others, landing) in landings.items():
                         if landing[number] in others:
                             others.remove(landing[number])
                             images.append(index)
-                    yield Tile(panel, *cuts, images)
+                    yield Tile(view, *cuts, images)
 
     def _render_tile(self, views: dict[int, Array], tile: Tile) -> None:
-        face, sector = divmod(tile.panel, self.sectors)
+        face, sector = divmod(tile.view, self.sectors)
         left, n = sector * self.shape[1] // self.sectors, self.samples
         rows = np.arange(tile.rows.start * n, tile.rows.stop * n)[:, None]
         columns = np.arange((left + tile.columns.start) * n, (left + tile.columns.stop) * n)
@@ -148,14 +150,14 @@ class Conversion:
         mirrored = [lookup.edge_directions @ self.matrices[index].T for index in tile.images]
         edges = np.split(across_edges(self.source, np.concatenate(mirrored)), len(mirrored))
 
-        for index, edge_colours in zip(tile.images, edges, strict=True):
-            colours = lookup.read(self.panels[index], edge_colours).reshape(len(t), len(s), 3)
+        for index, edge_colors in zip(tile.images, edges, strict=True):
+            colors = lookup.read(self.strided_views[index], edge_colors).reshape(len(t), len(s), 3)
             if weights is not None:
-                colours *= weights
-            colours = _block_sums(colours, n)
-            panel, turn = self.moves[index][tile.panel]
-            stored = as_items(narrowed(colours, self.dtype))
-            turn.apply(views[panel])[tile.rows, tile.columns] = stored
+                colors *= weights
+            colors = _block_sums(colors, n)
+            view, orientation = self.moves[index][tile.view]
+            stored = as_items(quantize(colors, self.dtype))
+            orientation.apply(views[view])[tile.rows, tile.columns] = stored
 
     def _weights(self, rows: Array, columns: Array, s: Array, t: Array) -> Array | None:
         """Each sample's share of its texel. It is 0 off a disc, past a margin for blending."""
@@ -183,7 +185,7 @@ def _reduced(source: Source, factor: int) -> Source:
     sectors = source.projection.sectors
     shape = ceil(height / factor), ceil(width / factor / sectors) * sectors
     shrink = partial(resize, shape=shape, decode=source.decode)
-    return Source(source.projection, work.spread("Shrinking", shrink, source.faces))
+    return Source(source.projection, parallel.parallel_map("Shrinking", shrink, source.faces))
 
 
 def _cuts(length: int, edge: int) -> list[slice]:

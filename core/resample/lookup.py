@@ -8,16 +8,16 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
-from ..arrays import Array, narrowed
+from ..arrays import Array, quantize
 from ..projections import Projection
-from ..texels import Shape
+from ..projections.texels import Shape
 from . import symmetry
 
 CHUNK = 2**15
 TAPS = ((0, 0), (0, 1), (1, 0), (1, 1))
 
 
-class Panel:
+class StridedView:
     """Any view of RGB pixels, addressed as one flat list: that is what NumPy gathers fastest."""
 
     def __init__(self, view: Array) -> None:
@@ -31,7 +31,7 @@ class Panel:
         flat = as_strided(lowest, (sum(map(abs, reaches)) + 1, 3), (pixel, view.itemsize))
         offsets = [down * steps[0] + right * steps[1] for down, right in TAPS]
         self.row_step, self.column_step = steps
-        self.origin = min(offsets) - sum(min(reach, 0) for reach in reaches)
+        self.start = min(offsets) - sum(min(reach, 0) for reach in reaches)
         # With one list for each tap, a single array of indices serves all four.
         self.taps = [flat[offset - min(offsets) :] for offset in offsets]
 
@@ -56,13 +56,17 @@ class Source:
     def views(self) -> list[Array]:
         return [view for face in self.faces for view in symmetry.split(face, self.sectors)]
 
-    def panels(self, moves: Sequence[symmetry.Move] | None = None) -> list[Panel]:
-        views = [turn.apply(self.views[panel]) for panel, turn in moves] if moves else self.views
-        return [Panel(view) for view in views]
+    def strided_views(self, moves: Sequence[symmetry.Move] | None = None) -> list[StridedView]:
+        views = (
+            [orientation.apply(self.views[view]) for view, orientation in moves]
+            if moves
+            else self.views
+        )
+        return [StridedView(view) for view in views]
 
 
 def addressable(face: Array) -> Array:
-    """The face itself if a Panel can address it, or else a copy."""
+    """The face itself if a StridedView can address it, or else a copy."""
     pixel = 3 * face.itemsize
     is_packed = face.strides[2] == face.itemsize and all(n % pixel == 0 for n in face.strides[:2])
     return face if is_packed and face.flags.aligned else np.ascontiguousarray(face)
@@ -71,7 +75,7 @@ def addressable(face: Array) -> Array:
 class Lookup:
     """The taps and weights for some directions, kept so that mirror images can reuse them.
 
-    Points are sorted into runs: one for each panel, then those whose taps cross a panel's edge,
+    Points are sorted into runs: one for each view, then those whose taps cross a view's edge,
     then those that a partial map does not see.
     """
 
@@ -105,21 +109,21 @@ class Lookup:
             runs[~source.projection.covers(s, t)] = len(source.views) + 1
         return runs, rows, columns
 
-    def read(self, panels: Sequence[Panel], edge_colours: Array) -> Array:
-        """(points, 3) float32. `edge_colours` are `across_edges` of `edge_directions`."""
-        colours = np.empty((self.ends[-1], 3), np.float32)
-        for panel, start, end in zip(panels, [0, *self.ends], self.ends, strict=False):
+    def read(self, strided_views: Sequence[StridedView], edge_colors: Array) -> Array:
+        """(points, 3) float32. `edge_colors` are `across_edges` of `edge_directions`."""
+        colors = np.empty((self.ends[-1], 3), np.float32)
+        for view, start, end in zip(strided_views, [0, *self.ends], self.ends, strict=False):
             if end > start:
-                self._blend(panel, slice(start, end), colours[start:end])
-        colours[self.ends[-3] : self.ends[-2]] = edge_colours
-        colours[self.ends[-2] :] = 0
-        return colours if self.unsort is None else colours.take(self.unsort, axis=0, mode="clip")
+                self._blend(view, slice(start, end), colors[start:end])
+        colors[self.ends[-3] : self.ends[-2]] = edge_colors
+        colors[self.ends[-2] :] = 0
+        return colors if self.unsort is None else colors.take(self.unsort, axis=0, mode="clip")
 
-    def _blend(self, panel: Panel, run: slice, total: Array) -> None:
-        index = self.rows[run] * panel.row_step
-        index += self.columns[run] * panel.column_step
-        index += panel.origin
-        for number, (flat, weight) in enumerate(zip(panel.taps, self.weights, strict=True)):
+    def _blend(self, view: StridedView, run: slice, total: Array) -> None:
+        index = self.rows[run] * view.row_step
+        index += self.columns[run] * view.column_step
+        index += view.start
+        for number, (flat, weight) in enumerate(zip(view.taps, self.weights, strict=True)):
             texels = self.source.decode(flat.take(index, axis=0, mode="clip"))
             texels = texels.astype(np.float32, copy=False)
             if number == 0:
@@ -131,12 +135,12 @@ class Lookup:
 
 def sample(source: Source, directions: Array) -> Array:
     """The colours of (points, 3) directions."""
-    colours, panels = np.empty((len(directions), 3), np.float32), source.panels()
+    colors, strided_views = np.empty((len(directions), 3), np.float32), source.strided_views()
     for start in range(0, len(directions), CHUNK):
         lookup = Lookup(source, *directions[start : start + CHUNK].T)
-        edge_colours = across_edges(source, lookup.edge_directions)
-        colours[start : start + CHUNK] = lookup.read(panels, edge_colours)
-    return colours
+        edge_colors = across_edges(source, lookup.edge_directions)
+        colors[start : start + CHUNK] = lookup.read(strided_views, edge_colors)
+    return colors
 
 
 def across_edges(source: Source, directions: Array) -> Array:
@@ -146,7 +150,7 @@ def across_edges(source: Source, directions: Array) -> Array:
     return _blend_slowly(source, _texels_or_neighbours, *directions.astype(np.float64).T)
 
 
-class Frame(NamedTuple):
+class Border(NamedTuple):
     """What lies past a face's edges. The top and the bottom include the corners."""
 
     top: Array
@@ -155,7 +159,7 @@ class Frame(NamedTuple):
     left: Array
 
 
-def border_of(source: Source, face: int, border: int) -> Frame:
+def border_of(source: Source, face: int, border: int) -> Border:
     """`border` texels all round a face, in its own type."""
     (height, width), dtype = source.shape, source.faces[face].dtype
     before, across, down = (
@@ -174,10 +178,10 @@ def border_of(source: Source, face: int, border: int) -> Frame:
         )
     ]
     rows, columns = (np.concatenate([grid[axis].ravel() for grid in grids]) for axis in (0, 1))
-    colours = _texels_or_neighbours(source, np.full(len(rows), face), rows, columns)
-    stored = narrowed(colours, dtype)
+    colors = _texels_or_neighbours(source, np.full(len(rows), face), rows, columns)
+    stored = quantize(colors, dtype)
     parts = np.split(stored, np.cumsum([grid[0].size for grid in grids[:3]]))
-    return Frame(
+    return Border(
         *(part.reshape(*grid[0].shape, 3) for part, grid in zip(parts, grids, strict=True))
     )
 
@@ -209,20 +213,20 @@ def _blend_slowly(
 
 
 def _texels_or_neighbours(source: Source, face: Array, rows: Array, columns: Array) -> Array:
-    colours = _nearest_texels(source, face, rows, columns)
+    colors = _nearest_texels(source, face, rows, columns)
     height, width = source.shape
     outside = np.flatnonzero((rows < 0) | (rows >= height) | (columns < 0) | (columns >= width))
     if len(outside) and not source.projection.is_disc:
         s, t = (columns[outside] + 0.5) / width, (rows[outside] + 0.5) / height
         direction = source.projection.beyond(face[outside], s, t)
-        colours[outside] = _blend_slowly(source, _nearest_texels, *direction)
-    return colours
+        colors[outside] = _blend_slowly(source, _nearest_texels, *direction)
+    return colors
 
 
 def _nearest_texels(source: Source, face: Array, rows: Array, columns: Array) -> Array:
     rows, columns = np.clip(rows, 0, source.shape[0] - 1), np.clip(columns, 0, source.shape[1] - 1)
-    colours = np.empty((len(face), 3), np.float32)
+    colors = np.empty((len(face), 3), np.float32)
     for number in np.flatnonzero(np.bincount(face)).tolist():
         chosen = np.flatnonzero(face == number)
-        colours[chosen] = source.decode(source.faces[number][rows[chosen], columns[chosen]])
-    return colours
+        colors[chosen] = source.decode(source.faces[number][rows[chosen], columns[chosen]])
+    return colors

@@ -5,8 +5,8 @@ from math import ceil
 
 import numpy as np
 
-from ..arrays import Array, as_items, narrowed
-from ..texels import Shape
+from ..arrays import Array, as_items, quantize
+from ..projections.texels import Shape
 
 
 def resize(
@@ -24,7 +24,7 @@ def fit(image: Array, shape: Shape, inset: float = 0) -> Array:
     """A picture at this shape and in its own type: the picture itself, if nothing changes."""
     if image.shape[:2] == shape and not inset:
         return image
-    return narrowed(resize(image, shape, inset=inset), image.dtype)
+    return quantize(resize(image, shape, inset=inset), image.dtype)
 
 
 def _transposed(image: Array) -> Array:

@@ -11,10 +11,11 @@ import bpy
 import numpy as np
 from mathutils import Color, Matrix
 
-from .. import repair, work
+from .. import parallel
 from ..arrays import Array
 from ..environment import Environment
 from ..errors import SkysmithError, choose
+from ..formats import sanitize
 from ..projections.cube import FRAMES
 from . import compat, tags
 from .skybox import get_skybox, level_scene, sync_skybox
@@ -48,7 +49,7 @@ def faces(
         location = scene.camera.matrix_world.translation if scene.camera else (0, 0, 0)
     _check(scene, size, include, location)
     for number, (ahead, right, down) in enumerate(FRAMES):
-        work.report("Baking", number / len(FRAMES))
+        parallel.report("Baking", number / len(FRAMES))
         view = Matrix.LocRotScale(
             location, Matrix(np.transpose([right, -down, -ahead]).tolist()), None
         )
@@ -158,7 +159,7 @@ def _render(undo: ExitStack, scene: Any) -> Array:
         with tempfile.TemporaryDirectory(prefix="skysmith-") as folder:
             path = Path(folder, "face.exr")
             result.save_render(str(path), scene=scene)
-            pixels = repair.read(path, "linear").pixels
+            pixels = sanitize.read(path, "linear").pixels
     except RuntimeError as error:
         raise SkysmithError(f"The render failed: {str(error).strip()}") from None
     finally:

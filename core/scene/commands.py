@@ -10,7 +10,7 @@ from ..cli.options import READING, WRITING, add_reading, add_writing, keywords
 from ..cli.terminal import say
 from ..errors import SkysmithError
 from ..export.atomic import check_free
-from ..textures import TEXTURES
+from ..shader.textures import TEXTURES
 from .baking import INCLUDES, bake
 from .skybox import create_skybox
 from .world.importing import import_environment

@@ -59,7 +59,7 @@ class Builder:
 
     def formula(self, function: Callable[..., Sequence[Any]], *operands: Any) -> list[Any]:
         """Nodes that compute what a NumPy function of scalars does."""
-        from .. import trace  # It needs NumPy, which enabling the add-on must not wait for.
+        from ..shader import trace  # It needs NumPy, which enabling the add-on must not wait for.
 
         return trace.evaluate(function, operands, self.scalar)
 

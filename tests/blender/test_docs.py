@@ -9,8 +9,7 @@ import pytest
 
 import skysmith
 from skysmith.core import cli
-from skysmith.core.conventions import CONVENTIONS
-from skysmith.core.layouts import LAYOUTS
+from skysmith.core.layouts import CONVENTIONS, LAYOUTS
 from skysmith.core.scene.commands import add_commands
 from support.rendering import add, studio_light
 

@@ -6,7 +6,7 @@ import pytest
 from mathutils import Vector
 
 import skysmith
-from skysmith.core import texels
+from skysmith.core.projections import texels
 from skysmith.core.scene.world import sky_world
 from support.rendering import census, ground, panorama, studio_light
 from support.skies import flux, painted

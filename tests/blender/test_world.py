@@ -5,8 +5,9 @@ import numpy as np
 import pytest
 
 import skysmith
-from skysmith.core import atlas, texels
+from skysmith.core.projections import texels
 from skysmith.core.scene.world import sky_world
+from skysmith.core.shader import atlas
 from support import files
 from support.process import run_script
 from support.rendering import census, ground, panorama, studio_light, wide_view

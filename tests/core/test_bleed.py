@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import skysmith
-from skysmith.core.colour import recode
+from skysmith.core.formats.color import encode
 from skysmith.core.formats.oiio import oiio
 from support.files import arranged, write
 from support.skies import painted, random_directions, smooth
@@ -26,7 +26,7 @@ SHEETS = {CROSS: "cross_horizontal", "RLUDFB": "strip_horizontal", "RLU/DFB": "g
     ],
 )
 def test_a_smeared_sheet_leaves_no_seam(tmp_path, rows, filler, scale, suffix):
-    faces = [recode(face, "linear", np.uint8) for face in painted("cube", 100).faces]
+    faces = [encode(face, "linear", np.uint8) for face in painted("cube", 100).faces]
     sheet = arranged(faces, rows, filler)
     size = oiio.ROI(0, sheet.shape[1] * scale, 0, sheet.shape[0] * scale, 0, 1, 0, 3)
     kernel = "cubic" if scale > 1 else "box"

@@ -6,9 +6,9 @@ import pytest
 
 import skysmith
 from skysmith import SkysmithError
-from skysmith.core import texels
-from skysmith.core.colour import recode
-from skysmith.core.turns import TURNS
+from skysmith.core.formats.color import encode
+from skysmith.core.orientation import ORIENTATIONS
+from skysmith.core.projections import texels
 from support.files import GL, error, faces, sheet, stored, write
 from support.skies import landscape, painted
 
@@ -62,7 +62,7 @@ def test_an_octahedral_map_offers_its_other_kind(tmp_path, has_ground):
     def sky(directions):
         return landscape(directions) * (has_ground | (directions[..., 2:] > 0))
 
-    pixels = recode(painted("octahedral", 160, sky).faces[0], "linear", np.uint8)
+    pixels = encode(painted("octahedral", 160, sky).faces[0], "linear", np.uint8)
     found = skysmith.detect(write(tmp_path / "a.png", pixels))
     assert {found.layout, found.alternatives[0].layout} == {"octahedral", "octahedral_equal_area"}
 
@@ -113,7 +113,7 @@ def test_shuffled_and_turned_faces_are_repaired(tmp_path, seed):
     assert error(skysmith.load(path), seed % 3, any_heading=True) < RIGHT
 
 
-@pytest.mark.parametrize("turn", TURNS[1:])
+@pytest.mark.parametrize("turn", ORIENTATIONS[1:])
 @pytest.mark.parametrize("face", "FD")
 def test_one_bad_face_is_repaired_without_moving_the_rest(tmp_path, face, turn):
     cells = faces() | {face: turn.apply(faces()[face])}
@@ -149,7 +149,7 @@ def test_a_photograph_is_refused_until_a_layout_is_named(tmp_path, shape):
     right, down = np.meshgrid(*(np.arange(n) / 400 - n / 800 for n in shape[::-1]))
     rays = np.stack([np.ones_like(right), -right, -down], axis=-1)
     light = landscape(rays / np.linalg.norm(rays, axis=-1, keepdims=True)).astype(np.float32)
-    path = write(tmp_path / "holiday.jpg", recode(light, "linear", np.uint8))
+    path = write(tmp_path / "holiday.jpg", encode(light, "linear", np.uint8))
     with pytest.raises(SkysmithError, match=r"holiday\.jpg.*not look like an environment"):
         skysmith.load(path)
     assert skysmith.load(path, layout="latlong").shape == shape

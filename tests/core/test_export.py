@@ -8,12 +8,12 @@ import pytest
 
 import skysmith
 from skysmith import PROJECTIONS, Environment, SkysmithError
-from skysmith.core import work
-from skysmith.core.colour import recode
-from skysmith.core.conventions import CONVENTIONS
+from skysmith.core import parallel
 from skysmith.core.export import TARGETS, sheets
-from skysmith.core.formats import images
-from skysmith.core.formats.writing import FORMATS
+from skysmith.core.formats import reader
+from skysmith.core.formats.color import encode
+from skysmith.core.formats.writer import FORMATS
+from skysmith.core.layouts import CONVENTIONS
 from support import files
 from support.skies import flux, painted, random_directions, smooth
 
@@ -68,7 +68,7 @@ def test_engines_get_their_names_and_faces(tmp_path, convention, expected):
         tmp_path / "sky.tga", "faces", convention=convention
     )
     for stem, face in (pair.split(":") for pair in expected.split()):
-        assert np.array_equal(images.read(tmp_path / f"{stem}.tga").pixels, files.faces()[face])
+        assert np.array_equal(reader.read(tmp_path / f"{stem}.tga").pixels, files.faces()[face])
 
 
 def test_unreal_gets_the_turns_that_its_manual_lists(tmp_path):
@@ -78,7 +78,7 @@ def test_unreal_gets_the_turns_that_its_manual_lists(tmp_path):
         np.rot90(cells[face], turns)
         for face, turns in zip("FBRLUD", (1, -1, 2, 0, 1, 1), strict=True)
     ]
-    assert np.array_equal(images.read(path).pixels, np.vstack(turned))
+    assert np.array_equal(reader.read(path).pixels, np.vstack(turned))
 
 
 @pytest.mark.skipif(not shutil.which("ffmpeg"), reason="the core's own run installs ffmpeg")
@@ -113,7 +113,7 @@ def test_writing_in_bands_changes_nothing(tmp_path, monkeypatch, layout):
     monkeypatch.setattr(sheets, "BAND_BYTES", 800)
     monkeypatch.setattr("skysmith.core.resample.convert.TILE", 20)
     (banded,) = sky.save(tmp_path / "b.exr", layout, size=20)
-    assert np.allclose(images.read(whole).pixels, images.read(banded).pixels, rtol=1e-3, atol=1e-3)
+    assert np.allclose(reader.read(whole).pixels, reader.read(banded).pixels, rtol=1e-3, atol=1e-3)
 
 
 def test_rotation_and_exposure(tmp_path):
@@ -166,7 +166,7 @@ def test_a_cancelled_export_leaves_nothing(tmp_path):
             raise KeyboardInterrupt
 
     for layout in ("faces", "cross_horizontal"):
-        with pytest.raises(KeyboardInterrupt), work.listening(stop):
+        with pytest.raises(KeyboardInterrupt), parallel.listening(stop):
             SKY.save(tmp_path / "a.png", layout)
     assert not list(tmp_path.iterdir())
 
@@ -214,7 +214,7 @@ def test_mirroring_any_map(name):
 def test_light_becomes_the_nearest_8_bit_value():
     light = np.random.default_rng(0).uniform(-0.2, 1.1, (1000, 30, 3)).astype(np.float32) ** 3
     light[0, 0] = (-0.0, 1e30, 1e-40)
-    exact = recode(light, "linear", np.uint16) / 257
-    assert abs(recode(light, "linear", np.uint8) - exact).max() < 0.56
+    exact = encode(light, "linear", np.uint16) / 257
+    assert abs(encode(light, "linear", np.uint8) - exact).max() < 0.56
     levels = np.arange(256, dtype=np.uint8).repeat(3).reshape(1, -1, 3)
-    assert np.array_equal(recode(recode(levels, "srgb", np.float32), "linear", np.uint8), levels)
+    assert np.array_equal(encode(encode(levels, "srgb", np.float32), "linear", np.uint8), levels)

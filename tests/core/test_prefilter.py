@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from skysmith import PROJECTIONS, Environment, SkysmithError
-from skysmith.core import texels
 from skysmith.core.lighting import irradiance, prefilter, roughnesses
+from skysmith.core.projections import texels
 from support.light import integrate, light_on, sunny
 from support.skies import flux, landscape, painted
 

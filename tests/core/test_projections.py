@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 
 from skysmith import PROJECTIONS, SkysmithError
-from skysmith.core import projections, texels
-from skysmith.core.turns import TURNS
+from skysmith.core import projections
+from skysmith.core.orientation import ORIENTATIONS
+from skysmith.core.projections import texels
 from support.skies import awkward_directions, random_directions
 
 every_map = pytest.mark.parametrize("projection", PROJECTIONS.values(), ids=PROJECTIONS)
@@ -105,7 +106,7 @@ def test_a_lens_takes_a_field_of_view():
 
 def test_turns_compose_and_undo():
     image = np.arange(6).reshape(2, 3)
-    for first in TURNS:
+    for first in ORIENTATIONS:
         assert np.array_equal(first.undo(first.apply(image)), image)
-        for second in TURNS:
+        for second in ORIENTATIONS:
             assert np.array_equal(first.then(second).apply(image), second.apply(first.apply(image)))

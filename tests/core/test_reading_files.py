@@ -5,7 +5,7 @@ import pytest
 
 import skysmith
 from skysmith import SkysmithError
-from skysmith.core.colour import AP1
+from skysmith.core.formats.color import AP1
 from support.files import error, sheet, stored, write
 
 (LATLONG,) = stored("latlong", 64)

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 from skysmith import PROJECTIONS, Environment, SkysmithError
-from skysmith.core import texels, work
-from skysmith.core.colour import recode
+from skysmith.core import parallel
+from skysmith.core.formats.color import encode
+from skysmith.core.projections import texels
 from support.skies import awkward_directions, flux, painted, random_directions, smooth
 
 WHOLE = [name for name, projection in PROJECTIONS.items() if projection.is_full_sphere]
@@ -62,7 +63,7 @@ def test_rotation_is_anticlockwise_from_above():
 
 @pytest.mark.parametrize("dtype", [np.uint8, np.uint16, np.float16])
 def test_narrow_types_stay_narrow(dtype):
-    sky = Environment("latlong", [recode(painted("latlong", 96).faces[0], "linear", dtype)])
+    sky = Environment("latlong", [encode(painted("latlong", 96).faces[0], "linear", dtype)])
     cube = sky.convert("cube")
     assert cube.faces[0].dtype == dtype
     assert error(cube) < 0.01
@@ -101,7 +102,7 @@ def test_a_listener_can_cancel_and_no_thread_remains():
         raise KeyboardInterrupt
 
     threads = threading.active_count()
-    with pytest.raises(KeyboardInterrupt), work.listening(stop):
+    with pytest.raises(KeyboardInterrupt), parallel.listening(stop):
         painted("latlong", 32).convert("cube", 700).linear()
     assert threading.active_count() == threads
 

@@ -1,7 +1,7 @@
 import pytest
 
 import skysmith
-from skysmith.core.formats import images
+from skysmith.core.formats import reader
 from support.samples import FOLDER, INDEX, RIGHT, difference, needs_samples
 
 pytestmark = needs_samples
@@ -46,7 +46,7 @@ def test_the_score_beside_the_aspect_rule():
     entries = [entry for entry in INDEX if "expected" in entry and not entry["test_chart"]]
     theirs = 0
     for entry in entries:
-        layout = by_aspect_alone(*images.read(FOLDER / entry["path"]).pixels.shape[1::-1])
+        layout = by_aspect_alone(*reader.read(FOLDER / entry["path"]).pixels.shape[1::-1])
         # The rule looks at one file and takes all of it, with its faces in the usual order.
         theirs += is_right(entry, layout=layout, convention="gl", crop=(0, 0, 1 - 1e-9, 1))
     ours = sum(map(is_right, entries))

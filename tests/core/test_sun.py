@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 
 from skysmith import PROJECTIONS, Environment
-from skysmith.core import texels
-from skysmith.core.colour import to_linear
+from skysmith.core.formats.color import to_linear
 from skysmith.core.formats.oiio import oiio
 from skysmith.core.lighting import find_sun, without_sun
+from skysmith.core.projections import texels
 from support import samples
 from support.light import SUN_COLOUR, glow, light_on, sunny, unit
 from support.skies import flux, landscape, painted, random_directions, smooth

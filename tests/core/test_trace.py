@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from skysmith import PROJECTIONS
-from skysmith.core import trace
-from skysmith.core.textures import TEXTURES
+from skysmith.core.shader import trace
+from skysmith.core.shader.textures import TEXTURES
 from support.skies import awkward_directions, random_directions
 
 FUNCTIONS = {name: function for function, name in trace.OPERATIONS.items()}

@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from skysmith.core.colour import recode
+from skysmith.core.formats.color import encode
 from skysmith.core.formats.oiio import oiio
 
 from .skies import landscape, painted, random_directions
@@ -28,7 +28,7 @@ def write(path, pixels, **attributes):
 def stored(projection, size, seed=0):
     """The landscape's faces in 8-bit sRGB."""
     sky = painted(projection, size, lambda directions: landscape(directions, seed))
-    return [recode(face, "linear", np.uint8) for face in sky.faces]
+    return [encode(face, "linear", np.uint8) for face in sky.faces]
 
 
 def faces(size=64, seed=0):

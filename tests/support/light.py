@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from skysmith.core import texels
+from skysmith.core.projections import texels
 from support.skies import painted, smooth
 
 SUN_COLOUR = np.array([1, 0.8, 0.5])

@@ -7,7 +7,7 @@ from pathlib import Path
 import bpy
 import numpy as np
 
-from skysmith.core.formats import images
+from skysmith.core.formats import reader
 from skysmith.core.scene import compat
 
 ENGINES = {"cycles": "CYCLES", "eevee": compat.EEVEE}
@@ -33,7 +33,7 @@ def render(engine, width, height, samples=1, seed=0):
     with tempfile.TemporaryDirectory() as folder:
         settings.filepath = str(Path(folder, "render.exr"))
         bpy.ops.render.render(write_still=True)
-        return images.read(Path(settings.filepath)).pixels
+        return reader.read(Path(settings.filepath)).pixels
 
 
 def backdrop(*arguments, **settings):

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import skysmith
-from skysmith.core.colour import recode
-from skysmith.core.formats import images
+from skysmith.core.formats import reader
+from skysmith.core.formats.color import encode
 
 FOLDER = Path(__file__).resolve().parents[3] / "shared" / "samples"
 INDEX = json.loads((FOLDER / "index.json").read_text()) if FOLDER.exists() else []
@@ -21,8 +21,8 @@ RIGHT = 4
 def difference(entry, **hints):
     """From the expected picture, in 8-bit steps, or infinity if it is the wrong way round."""
     sky = skysmith.load(FOLDER / entry["path"], **hints).convert("latlong", 128)
-    seen = recode(sky.faces[0], sky.colorspace, np.uint8).astype(float)
-    expected = images.read(FOLDER / entry["expected"]).pixels
+    seen = encode(sky.faces[0], sky.colorspace, np.uint8).astype(float)
+    expected = reader.read(FOLDER / entry["expected"]).pixels
     views = [
         np.roll(view, 64 * n, axis=1)
         for view in (seen, seen[:, ::-1], seen[::-1])

@@ -3,7 +3,7 @@
 import numpy as np
 
 from skysmith import PROJECTIONS, Environment
-from skysmith.core import texels
+from skysmith.core.projections import texels
 
 
 def random_directions(count, seed=0):

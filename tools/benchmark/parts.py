@@ -10,7 +10,7 @@ from jobs import SIZE
 from running import Run, in_blender, job, measure
 
 import skysmith
-from skysmith.core.formats import images
+from skysmith.core.formats import reader
 
 Rows = Iterator[tuple[str, str, Run, float | None]]
 STRIP = "strip_horizontal"
@@ -65,7 +65,7 @@ def arrays(folder: Path) -> Rows:
     source, out = folder / "in.npy", folder / "out.npy"
     for way, (layout, size, _, _) in WAYS.items():
         path = skies.file(folder, layout, size, "exr", "py360convert" if way == "latlong" else "gl")
-        np.save(source, images.read(path).pixels)
+        np.save(source, reader.read(path).pixels)
         others = ("isocube", "healpix", "rhombic_dodecahedron") if way == "cube" else ()
         for target in (way, *others):
             run = job("array", "skysmith", target, source, out)

@@ -5,13 +5,12 @@ from pathlib import Path
 import numpy as np
 
 import skysmith
-from skysmith.core import texels
 from skysmith.core.arrays import Array
-from skysmith.core.colour import recode, to_linear
-from skysmith.core.conventions import CONVENTIONS
-from skysmith.core.formats import images
-from skysmith.core.formats.writing import ImageWriter
-from skysmith.core.layouts import LAYOUTS
+from skysmith.core.formats import reader
+from skysmith.core.formats.color import encode, to_linear
+from skysmith.core.formats.writer import ImageWriter
+from skysmith.core.layouts import CONVENTIONS, LAYOUTS
+from skysmith.core.projections import texels
 
 # Waves from whole-sky gradients down to about 25 pixels of an 8K lat-long.
 WAVES = np.random.default_rng(1).normal(size=(3, 12)) * np.geomspace(1, 200, 12)
@@ -47,12 +46,12 @@ def file(folder: Path, layout: str, size: int, extension: str, convention: str =
                     light(*projection.direction(faces.get(cell, 0), s, band)) * (cell in faces)
                     for cell in cells
                 ]
-                writer.write([recode(np.hstack(parts), "linear", dtype)])
+                writer.write([encode(np.hstack(parts), "linear", dtype)])
     return unfinished.replace(path)
 
 
 def error_of_file(path: Path, layout: str, convention: str = "gl") -> float:
-    pixels, grid = images.read(path).pixels, LAYOUTS[layout]
+    pixels, grid = reader.read(path).pixels, LAYOUTS[layout]
     cells = [cell for row in np.vsplit(pixels, grid.rows) for cell in np.hsplit(row, grid.columns)]
     faces = [cells[cell][4::8, 4::8] for cell, _ in grid.arrangement(convention)]
     space = "srgb" if pixels.dtype == np.uint8 else "linear"

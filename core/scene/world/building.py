@@ -53,8 +53,8 @@ def show(sky: SkyWorld, prepared: Prepared, image: Any) -> None:
             0
         ]
     nodes.feed(texture.inputs["Vector"], vector)
-    colour = _add_sun(sky, nodes, prepared.sun) if prepared.sun else texture.outputs["Color"]
-    nodes.feed(sky.node("light").inputs["Color"], colour)
+    color = _add_sun(sky, nodes, prepared.sun) if prepared.sun else texture.outputs["Color"]
+    nodes.feed(sky.node("light").inputs["Color"], color)
     nodes.arrange()
     sky.world[ORIGIN] = json.dumps(prepared.origin)
     images.set_preview(sky.world, prepared.preview)

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ... import atlas
 from ...projections import Projection
+from ...shader import atlas
 from ..nodes import Builder, Socket, shared_group
 
 SPREAD = radians(3)
@@ -128,10 +128,10 @@ def light() -> Any:
             "MULTIPLY", is_seen, nodes.scalar("SUBTRACT", inputs["Backdrop"], 1)
         )
         strength = nodes.scalar("MULTIPLY_ADD", backdrop, inputs["Strength"], inputs["Strength"])
-        colours = (inputs["Color"], inputs["EEVEE Color"])
+        colors = (inputs["Color"], inputs["EEVEE Color"])
         return [
-            nodes.node("ShaderNodeBackground", {0: colour, 1: strength}).outputs[0]
-            for colour in colours
+            nodes.node("ShaderNodeBackground", {0: color, 1: strength}).outputs[0]
+            for color in colors
         ]
 
     return shared_group(

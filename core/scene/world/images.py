@@ -9,8 +9,8 @@ import numpy as np
 from mathutils import Color
 
 from ...arrays import Array
-from ...colour import COLORSPACES
 from ...errors import SkysmithError
+from ...formats.color import COLORSPACES
 from .. import tags
 from .preparing import Prepared
 
@@ -50,9 +50,9 @@ def load(prepared: Prepared, pack: bool) -> Any:
     return image
 
 
-def in_working_space(colour: Sequence[float]) -> Any:
+def in_working_space(color: Sequence[float]) -> Any:
     """A linear Rec. 709 colour as this file's shaders see it. From 5.0 that may be ACEScg."""
-    return Color(colour).from_rec709_linear_to_scene_linear()
+    return Color(color).from_rec709_linear_to_scene_linear()
 
 
 def set_preview(world: Any, pixels: Array) -> None:

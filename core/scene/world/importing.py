@@ -10,10 +10,11 @@ from typing import Any
 
 import bpy
 
-from ... import finding, loading
-from ...environment import Environment
+from ...environment import load
 from ...errors import SkysmithError
-from ...finding import Paths
+from ...importing import discovery
+from ...importing.discovery import Paths
+from ...sphere_map import SphereMap
 from .. import tags
 from ..skybox import level_scene, sync_skybox
 from . import building, images, preparing, sky_world, sun_lamp
@@ -22,7 +23,7 @@ from .sky_world import SkyWorld
 
 
 def import_environment(
-    path: Paths | Environment,
+    path: Paths | SphereMap,
     texture: str = "auto",
     *,
     size: int | None = None,
@@ -40,7 +41,7 @@ def import_environment(
     for name, value in (("rotation", rotation), ("strength", strength)):
         if not (isinstance(value, Real) and isfinite(value)):
             raise SkysmithError(f"The sky's {name} is {value!r}. Set it to a number.")
-    if isinstance(path, Environment):
+    if isinstance(path, SphereMap):
         prepared = preparing.from_environment(path, "Sky", texture, size)
     else:
         prepared = preparing.from_files(absolute(path), texture, size, **overrides)
@@ -147,7 +148,7 @@ def exporting(
     exposure += log2(sky.strength.default_value)
 
     def export() -> list[Path]:
-        environment = loading.load(
+        environment = load(
             origin["paths"], colorspace=origin["colorspace"], **origin["detected"]["options"]
         )
         return environment.save(
@@ -160,6 +161,6 @@ def exporting(
 def neighbours(sky: SkyWorld, step: int) -> list[Path]:
     """The other skies in a sky's folder, starting with the next (1) or the previous (-1)."""
     own = [Path(path) for path in sky.origin.get("paths", ())]
-    paths = [entry.path for entry in finding.skies_among([own[0].parent])][::step] if own else []
+    paths = [entry.path for entry in discovery.skies_among([own[0].parent])][::step] if own else []
     place = next((number for number, path in enumerate(paths) if path in own), -1)
     return [path for path in paths[place + 1 :] + paths[: max(place, 0)] if path not in own]

@@ -7,17 +7,18 @@ from typing import Any
 
 import numpy as np
 
-from ... import atlas, lighting, loading, texels
+from ... import lighting
 from ...arrays import Array
-from ...colour import recode
-from ...conventions import CONVENTIONS
-from ...environment import Environment
+from ...detection import Detection
 from ...errors import SkysmithError, choose
-from ...finding import Paths
-from ...layouts import LAYOUTS
-from ...projections import PROJECTIONS, Projection
-from ...reading import Reading
-from ...textures import TEXTURES
+from ...formats.color import encode
+from ...importing import loading
+from ...importing.discovery import Paths
+from ...layouts import CONVENTIONS, LAYOUTS, LayoutSpec
+from ...projections import PROJECTIONS, Projection, texels
+from ...shader import atlas
+from ...shader.textures import TEXTURES
+from ...sphere_map import SphereMap
 
 PREVIEW_HEIGHT = 96
 BLENDER_FORMATS = ("openexr", "hdr", "png", "jpeg", "targa", "tiff")
@@ -59,11 +60,11 @@ def from_files(
         "name": sky.name,
         "colorspace": overrides.pop("colorspace", None),
         "overrides": overrides,
-        "has_faces": LAYOUTS[sky.reading.layout].is_cube,
-        "detected": _record(sky.reading),
+        "has_faces": LAYOUTS[sky.detection.spec.layout].is_cube,
+        "detected": _record(sky.detection),
         "alternatives": [
-            _record(other) | {"difference": other.compared_to(sky.reading)}
-            for other in sky.reading.alternatives
+            _record(other) | {"difference": other.spec.compared_to(sky.detection.spec)}
+            for other in sky.detection.alternatives
         ],
     }
     environment, name, file = sky.assemble(), sky.name, sky.paths[0]
@@ -82,7 +83,7 @@ def from_files(
 
 
 def from_environment(
-    environment: Environment, name: str, texture: str = "auto", size: int | None = None
+    environment: SphereMap, name: str, texture: str = "auto", size: int | None = None
 ) -> Prepared:
     environment = _as_texture(environment, choose("texture", texture, TEXTURES), size)
     try:
@@ -97,7 +98,7 @@ def from_environment(
     )
 
 
-def _as_texture(environment: Environment, texture: str, size: int | None) -> Environment:
+def _as_texture(environment: SphereMap, texture: str, size: int | None) -> SphereMap:
     if texture == "auto":
         # A map that is a texture already goes in texel for texel.
         texture = environment.projection.name if environment.projection.name in TEXTURES else "cube"
@@ -108,31 +109,30 @@ def _as_texture(environment: Environment, texture: str, size: int | None) -> Env
 
 def _blender_reads(sky: loading.Sky) -> bool:
     """Whether Blender, loading the file itself, would get this very lat-long."""
-    picture, reading = sky.pictures[0], sky.reading
-    is_plain = reading == Reading("latlong", reading.convention, "latlong")
-    is_plain &= not CONVENTIONS[reading.convention].is_edge_centred
+    image, spec = sky.images[0], sky.detection.spec
+    is_plain = spec == LayoutSpec("latlong", spec.convention, "latlong")
+    is_plain &= not CONVENTIONS[spec.convention].is_edge_centred
     is_known = (
-        picture.metadata.get("format") in BLENDER_FORMATS
-        and picture.colorspace in BLENDER_COLORSPACES
+        image.metadata.get("format") in BLENDER_FORMATS and image.colorspace in BLENDER_COLORSPACES
     )
-    return is_plain and is_known and picture.is_as_stored
+    return is_plain and is_known and image.is_as_stored
 
 
 def _prepared(
-    environment: Environment, name: str, file: Path, colorspace: str, scratch: Any
+    environment: SphereMap, name: str, file: Path, colorspace: str, scratch: Any
 ) -> Prepared:
     directions = texels.directions(PROJECTIONS["latlong"], (PREVIEW_HEIGHT, 2 * PREVIEW_HEIGHT))
-    preview = recode(environment.sample(directions[0].astype(np.float32)), "linear", np.uint8)
+    preview = encode(environment.sample(directions[0].astype(np.float32)), "linear", np.uint8)
     sun = lighting.find_sun(environment)
     return Prepared(
         name, environment.projection, environment.size, file, colorspace, sun, preview, scratch
     )
 
 
-def _record(reading: Reading) -> dict[str, Any]:
+def _record(found: Detection) -> dict[str, Any]:
     return {
-        "options": reading.options,
-        "label": reading.label,
-        "confidence": reading.confidence,
-        "reasons": reading.reasons,
+        "options": found.spec.options,
+        "label": found.spec.label,
+        "confidence": found.confidence,
+        "reasons": found.reasons,
     }

@@ -1,4 +1,4 @@
-"""Long work: spread over every core, reporting its progress, and stopping when told to."""
+"""The only module that starts threads, and how long work reports progress and is cancelled."""
 
 import os
 from collections import deque
@@ -34,7 +34,7 @@ def report(stage: str, done: float) -> None:
         listener(stage, done)
 
 
-def spread(
+def parallel_map(
     stage: str, function: Callable[[T], R], items: Sequence[T], threads: int = THREADS
 ) -> list[R]:
     """`function` of each item, on threads that end with the call."""
@@ -52,7 +52,7 @@ def spread(
         pool.shutdown(cancel_futures=True)
 
 
-def overlap(consume: Callable[[T], object], items: Iterable[T]) -> None:
+def pipeline(consume: Callable[[T], object], items: Iterable[T]) -> None:
     """Consume each item in order on a second thread, while this one makes the next."""
     pool = ThreadPoolExecutor(1)
     try:

@@ -10,15 +10,15 @@ from typing import Any
 
 import numpy as np
 
-from . import work
-from .arrays import Array, peak
-from .environment import Environment
-from .export.encoding import HALF_MAX, Encoding
-from .export.sheets import stripes
-from .formats.writing import ImageWriter
-from .projections import Projection
-from .projections.projection import Triple
-from .resample import Source, border_of
+from .. import parallel
+from ..arrays import Array, peak
+from ..export.encoding import HALF_MAX, Encoding
+from ..export.sheets import stripes
+from ..formats.writer import ImageWriter
+from ..projections import Projection
+from ..projections.projection import Triple
+from ..resample import Source, border_of
+from ..sphere_map import SphereMap
 
 BORDER = 2
 
@@ -46,7 +46,7 @@ def look_up(projection: Projection, x: Any, y: Any, z: Any, size: Any) -> Triple
     return ring * np.cos(azimuth), ring * np.sin(azimuth), np.cos(polar)
 
 
-def write(environment: Environment, stem: Path) -> Path:
+def write(environment: SphereMap, stem: Path) -> Path:
     """Write the atlas, or a lat-long as it is, uncompressed: sRGB integers or linear floats."""
     columns, rows = grid(environment.projection)
     border = BORDER if environment.projection.faces > 1 else 0
@@ -57,13 +57,13 @@ def write(environment: Environment, stem: Path) -> Path:
         path, (height * rows, width * columns), encoding.dtype, compression="none"
     ) as writer:
         for row in range(rows):
-            work.report("Packing", row / rows)
+            parallel.report("Packing", row / rows)
             for band in _bands(environment, range(row * columns, (row + 1) * columns), border):
                 writer.write(stripes(band, columns, environment.colorspace, encoding))
     return path
 
 
-def _stored_type(environment: Environment) -> Any:
+def _stored_type(environment: SphereMap) -> Any:
     if environment.dtype.kind == "u" and environment.colorspace == "srgb":
         return environment.dtype
     if environment.dtype == np.float16 and environment.colorspace == "linear":
@@ -74,18 +74,18 @@ def _stored_type(environment: Environment) -> Any:
     return np.float32 if needs_float and environment.dtype.kind == "f" else np.float16
 
 
-def _bands(environment: Environment, faces: range, border: int) -> Iterator[dict[int, Array]]:
-    """A row of framed faces, in bands, so that no face is copied whole."""
-    if not border:
+def _bands(environment: SphereMap, faces: range, width: int) -> Iterator[dict[int, Array]]:
+    """A row of faces with borders of this width, in bands, so that no face is copied whole."""
+    if not width:
         yield {0: environment.faces[0]}
         return
     source = Source(environment.projection, environment.faces)
-    frames = [border_of(source, face, border) for face in faces]
-    yield {column: frame.top for column, frame in enumerate(frames)}
+    borders = [border_of(source, face, width) for face in faces]
+    yield {column: border.top for column, border in enumerate(borders)}
     for top in range(0, environment.size, 128):
         rows = slice(top, top + 128)
         yield {
-            column: np.hstack([frame.left[rows], source.faces[face][rows], frame.right[rows]])
-            for column, (face, frame) in enumerate(zip(faces, frames, strict=True))
+            column: np.hstack([border.left[rows], source.faces[face][rows], border.right[rows]])
+            for column, (face, border) in enumerate(zip(faces, borders, strict=True))
         }
-    yield {column: frame.bottom for column, frame in enumerate(frames)}
+    yield {column: border.bottom for column, border in enumerate(borders)}

@@ -9,10 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .. import texels
 from ..arrays import Array
-from ..projections import CUBE, OCTAHEDRAL_EQUAL_AREA, Projection
-from .glance import NOISE
+from ..projections import CUBE, OCTAHEDRAL_EQUAL_AREA, Projection, texels
+from .thumbnails import NOISE
 
 
 class Edges(NamedTuple):
@@ -78,17 +77,17 @@ class Pattern(NamedTuple):
     """The logarithm of how much busier it is near the rim than in the middle."""
 
 
-def pattern(picture: Array) -> Pattern:
+def pattern(image: Array) -> Pattern:
     x, y = (
-        part.ravel() for part in np.meshgrid(*[2 * texels.centres(len(picture[0]))[1:-1] - 1] * 2)
+        part.ravel() for part in np.meshgrid(*[2 * texels.centres(len(image[0]))[1:-1] - 1] * 2)
     )
-    radius, detail = np.hypot(x, y), np.hypot(*_gradients(picture)).ravel()
+    radius, detail = np.hypot(x, y), np.hypot(*_gradients(image)).ravel()
     outer, middle = (
         detail[(radius > low) & (radius < high)].mean() + 3e-4
         for low, high in ((0.78, 0.93), (0.2, 0.55))
     )
     inside = radius < 0.95
-    cues = _standardised(_cues(picture)[:, inside])
+    cues = _standardised(_cues(image)[:, inside])
     heights = (y, 2 * radius**2 - 1, (abs(x) + abs(y)) ** 2 - 1)
     rows, rings, diamonds = (_layering(cues, height[inside]) for height in heights)
     return Pattern(rows, rings, diamonds, float(np.log(outer / middle)))

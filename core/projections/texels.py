@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from .arrays import Array
-from .projections import Projection
+from ..arrays import Array
+from . import Projection
 
 Shape = tuple[int, int]
 """A face's height and width."""

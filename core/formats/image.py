@@ -13,13 +13,13 @@ MAX_EDGE = 2**17
 
 
 @dataclass
-class Picture:
+class Image:
     """One file's pixels, in the type the file stores them in."""
 
     pixels: Array
     """(height, width, 1 to 4 channels), top row first: uint8, uint16, float16 or float32."""
     colorspace: str | None = None
-    """A key of `colour.COLORSPACES` where the file names one."""
+    """A key of `color.COLORSPACES` where the file names one."""
     is_cube: bool = False
     """The container says that these are six faces, stacked top to bottom in OpenGL order."""
     metadata: dict[str, Any] = field(default_factory=dict)

@@ -1,4 +1,4 @@
-"""The eight ways to lay a picture down."""
+"""The eight ways to lay an image down: the symmetries of a square."""
 
 from typing import NamedTuple
 
@@ -7,7 +7,7 @@ import numpy as np
 from .arrays import Array
 
 
-class Turn(NamedTuple):
+class Orientation(NamedTuple):
     """Mirror left to right, if asked, then turn anticlockwise."""
 
     quarters: int = 0
@@ -23,12 +23,14 @@ class Turn(NamedTuple):
         return self.inverse.apply(image)
 
     @property
-    def inverse(self) -> "Turn":
-        return self if self.mirrored else Turn(-self.quarters % 4)
+    def inverse(self) -> "Orientation":
+        return self if self.mirrored else Orientation(-self.quarters % 4)
 
-    def then(self, other: "Turn") -> "Turn":
+    def then(self, other: "Orientation") -> "Orientation":
         own = -self.quarters if other.mirrored else self.quarters
-        return Turn((own + other.quarters) % 4, self.mirrored != other.mirrored)
+        return Orientation((own + other.quarters) % 4, self.mirrored != other.mirrored)
 
 
-TURNS = tuple(Turn(quarters, mirrored) for mirrored in (False, True) for quarters in range(4))
+ORIENTATIONS = tuple(
+    Orientation(quarters, mirrored) for mirrored in (False, True) for quarters in range(4)
+)

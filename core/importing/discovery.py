@@ -7,11 +7,11 @@ from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
 
-from . import detection, repair
-from .detection import names
-from .detection.names import FaceSet
-from .errors import SkysmithError
-from .formats import images
+from .. import detection
+from ..errors import SkysmithError
+from ..formats import reader, sanitize
+from . import face_sets
+from .face_sets import FaceSet
 
 
 class Entry(NamedTuple):
@@ -39,13 +39,13 @@ def find(given: Paths) -> tuple[Path, FaceSet | None]:
         if not path.is_file():
             raise SkysmithError(f"{path} does not exist. Check its name and folder.")
     first, is_all = paths[0], len(paths) == 6
-    face_set = names.Folder(paths if is_all else [first, *names.images_in(first.parent)]).set_of(
-        first
-    )
+    face_set = face_sets.Folder(
+        paths if is_all else [first, *face_sets.images_in(first.parent)]
+    ).set_of(first)
     if is_all:
         is_named = face_set and len(face_set.present) == 6
         face_set = replace(
-            face_set if face_set and is_named else names.unnamed_set(paths), is_chosen=True
+            face_set if face_set and is_named else face_sets.unnamed_set(paths), is_chosen=True
         )
     is_one = face_set and set(paths) <= set(face_set.present) and look_like_faces(face_set)
     if len(paths) > 1 and not is_one:
@@ -59,10 +59,10 @@ def find(given: Paths) -> tuple[Path, FaceSet | None]:
 def skies_among(paths: Sequence[Path]) -> list[Entry]:
     """One entry for each image or set of faces among these files and folders."""
     files = [
-        file for path in paths for file in (names.images_in(path) if path.is_dir() else [path])
+        file for path in paths for file in (face_sets.images_in(path) if path.is_dir() else [path])
     ]
     folders = {
-        folder: names.Folder(names.images_in(folder) if folder.is_dir() else [])
+        folder: face_sets.Folder(face_sets.images_in(folder) if folder.is_dir() else [])
         for folder in {file.parent for file in files}
     }
     are_separate = cache(_are_separate_skies)
@@ -83,7 +83,7 @@ def skies_among(paths: Sequence[Path]) -> list[Entry]:
 
 def look_like_faces(face_set: FaceSet) -> bool:
     """Names alone may deceive: six lat-longs can be called sky_1 to sky_6."""
-    shapes = [shape for path in face_set.present if (shape := images.shape_of(path))]
+    shapes = [shape for path in face_set.present if (shape := reader.shape_of(path))]
     squares = sum(abs(height - width) <= 0.02 * width for height, width in shapes)
     halves = sum(width == 2 * height for height, width in shapes)
     if len(shapes) == 6 and not face_set.is_vague:
@@ -97,22 +97,22 @@ def _are_separate_skies(face_set: FaceSet) -> bool:
         return False
     first, *others = face_set.present
     try:
-        pictures = [repair.read(first)]
-        if detection.of_picture(first, pictures[0]) is None:
+        images = [sanitize.read(first)]
+        if detection.of_image(first, images[0]) is None:
             return False
-        pictures += map(repair.read, others)
+        images += map(sanitize.read, others)
     except SkysmithError:
         return False
-    return len(pictures) < 6 or not detection.is_sure(detection.of_faces(face_set, pictures))
+    return len(images) < 6 or not face_set.detect(images).is_sure
 
 
 def _sky_in(folder: Path) -> list[Path]:
-    paths, skies = names.images_in(folder), skies_among([folder])
+    paths, skies = face_sets.images_in(folder), skies_among([folder])
     if not paths:
         raise SkysmithError(f"There is no image in {folder}. Choose another folder.")
     if len(skies) == 1:
         return [skies[0].path]
-    if len(paths) == 6 and look_like_faces(names.unnamed_set(paths)):
+    if len(paths) == 6 and look_like_faces(face_sets.unnamed_set(paths)):
         return paths
     listed = ", ".join(sky.name for sky in skies[:5]) + ", ..." * (len(skies) > 5)
     raise SkysmithError(f"{folder} holds several skies ({listed}). Choose a file in it.")

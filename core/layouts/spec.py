@@ -1,21 +1,21 @@
-"""One way to read a file as a sky."""
+"""All that must be known about an image to wrap it round the sphere."""
 
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
+from ..errors import SkysmithError
+from ..orientation import Orientation
+from ..projections import PROJECTIONS
 from .conventions import CONVENTIONS
-from .errors import SkysmithError
-from .layouts import LAYOUTS, Arrangement
-from .projections import PROJECTIONS
-from .turns import Turn
+from .layout import LAYOUTS, Arrangement
 
 Region = tuple[float, float, float, float]
-"""Left, top, right and bottom, as fractions of a picture's width and height."""
+"""Left, top, right and bottom, as fractions of an image's width and height."""
 WHOLE: Region = (0, 0, 1, 1)
 
 
 @dataclass(frozen=True)
-class Reading:
+class LayoutSpec:
     layout: str
     convention: str = "gl"
     projection: str = "cube"
@@ -23,20 +23,15 @@ class Reading:
     """An arrangement, where the faces do not follow the convention."""
     fov: float | None = None
     crop: Region = WHOLE
-    """The part of the picture that holds the map."""
+    """The part of the image that holds the map."""
     span: Region = WHOLE
-    """The part of a whole lat-long that the picture holds."""
+    """The part of a whole lat-long that the image holds."""
     mirror: bool = False
-
-    confidence: float = field(default=1, compare=False)
-    reasons: tuple[str, ...] = field(default=(), compare=False)
-    alternatives: tuple["Reading", ...] = field(default=(), compare=False, repr=False)
-    """The runners-up, likeliest first."""
 
     @property
     def options(self) -> dict[str, Any]:
         """The keywords that make `load` read a file this way."""
-        return {item.name: getattr(self, item.name) for item in fields(self) if item.compare}
+        return asdict(self)
 
     @property
     def arrangement(self) -> Arrangement:
@@ -47,16 +42,18 @@ class Reading:
             else layout.arrangement(self.convention)
         )
 
-    def with_face_turned(self, face: int) -> "Reading":
-        """The reading in which one face of a cube shows a quarter turn further clockwise."""
+    def with_face_turned(self, face: int) -> "LayoutSpec":
+        """The spec in which one face of a cube shows a quarter turn further clockwise."""
         if not LAYOUTS[self.layout].is_cube:
             raise SkysmithError("Only a cube has faces to turn. Use the sky's rotation.")
         places = list(self.arrangement)
-        places[face] = places[face]._replace(turn=Turn(1).then(places[face].turn))
+        places[face] = places[face]._replace(
+            orientation=Orientation(1).then(places[face].orientation)
+        )
         return replace(self, faces=LAYOUTS[self.layout].describe(tuple(places)))
 
-    def compared_to(self, other: "Reading") -> str:
-        """A short name for this reading, as an alternative to `other`."""
+    def compared_to(self, other: "LayoutSpec") -> str:
+        """A short name for this spec, as an alternative to `other`."""
         if (self.layout, self.crop, self.mirror) != (other.layout, other.crop, other.mirror):
             return self.label
         if self.span != other.span:

@@ -8,21 +8,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .. import texels
 from ..arrays import Array, row_peaks
-from ..colour import to_linear
-from ..projections import Projection
-from ..texels import Shape
+from ..formats.color import to_linear
+from ..projections import Projection, texels
+from ..projections.texels import Shape
 from .lookup import Source, footprint
 
 SHARE = 1e-4
-"""A texel is hot if it alone gives more than this share of the light."""
+"""A texel is a highlight if it alone gives more than this share of the light."""
 MOST_POINTS = 300_000
 FINEST = 32
 """A target that would need a finer grain than this samples each texel well enough by itself."""
 
 
-class Excess(NamedTuple):
+class Highlights(NamedTuple):
     ceiling: float
     face: Array
     rows: Array
@@ -32,7 +31,7 @@ class Excess(NamedTuple):
     """Each texel is moved as `grain` by `grain` points, finer than the target's texels."""
 
 
-def find_excess(source: Source, colorspace: str, ratio: float) -> Excess | None:
+def find(source: Source, colorspace: str, ratio: float) -> Highlights | None:
     """What lies above the ceiling. `ratio` is how many source texels span one of the target's."""
     grain = ceil(3 / ratio)
     if source.faces[0].dtype.kind != "f" or grain > FINEST:
@@ -62,23 +61,32 @@ def find_excess(source: Source, colorspace: str, ratio: float) -> Excess | None:
     most = MOST_POINTS // max(grain, 4) ** 2
     if len(values) > most:
         ceiling = float(np.partition(brightness, -most)[-most])
-    hot = brightness > ceiling
-    values = values[hot].astype(np.float32)
+    is_above = brightness > ceiling
+    values = values[is_above].astype(np.float32)
     light = to_linear(values, colorspace) - to_linear(np.minimum(values, ceiling), colorspace)
-    return Excess(ceiling, faces[hot], rows[hot], columns[hot], light, grain) if hot.any() else None
+    return (
+        Highlights(ceiling, faces[is_above], rows[is_above], columns[is_above], light, grain)
+        if is_above.any()
+        else None
+    )
 
 
-def deposit(
-    excess: Excess, source: Source, rotation: Array, target: Projection, shape: Shape
+def splat(
+    highlights: Highlights, source: Source, rotation: Array, target: Projection, shape: Shape
 ) -> tuple[Array, Array, Array, Array]:
     """The face, row and column of target texels, and the radiance to add to each."""
-    (height, width), grain = source.shape, excess.grain
-    area = texels.solid_angles_at(source.projection, source.shape, excess.rows, excess.columns)
+    (height, width), grain = source.shape, highlights.grain
+    area = texels.solid_angles_at(
+        source.projection, source.shape, highlights.rows, highlights.columns
+    )
     offset_s, offset_t = (grid.ravel() for grid in np.meshgrid(*[texels.centres(grain)] * 2))
-    s, t = (excess.columns[:, None] + offset_s) / width, (excess.rows[:, None] + offset_t) / height
-    points = np.stack(source.projection.direction(excess.face[:, None], s, t)).reshape(3, -1)
+    s, t = (
+        (highlights.columns[:, None] + offset_s) / width,
+        (highlights.rows[:, None] + offset_t) / height,
+    )
+    points = np.stack(source.projection.direction(highlights.face[:, None], s, t)).reshape(3, -1)
     x, y, z = rotation @ points
-    flux = np.repeat(excess.light * area[:, None] / grain**2, grain**2, axis=0)
+    flux = np.repeat(highlights.light * area[:, None] / grain**2, grain**2, axis=0)
     flux *= target.covers(*target.locate(x, y, z)[1:])[:, None]
 
     face, rows, columns, weights = footprint(target, shape, x, y, z)

@@ -6,11 +6,12 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from . import finding, loading, work
-from .errors import SkysmithError
-from .export import save
-from .export.target import extension_for
-from .formats import images
+from .. import parallel
+from ..errors import SkysmithError
+from ..formats import reader
+from ..importing import discovery, loading
+from .saving import save
+from .target import extension_for
 
 SIDE_BY_SIDE_PIXELS = 2**25
 """Skies up to 8K are converted two at a time, so that no core waits for a decoder."""
@@ -36,21 +37,23 @@ def convert(
     writing = {"keep_warp": False} | writing
     is_folder = output.endswith(("/", os.sep)) or Path(output).is_dir() or not Path(output).suffix
     if not is_folder and "{name}" not in output:
-        return [Outcome(paths[0], save(loading.load(paths, **reading or {}), output, **writing))]
+        return [
+            Outcome(paths[0], save(loading.load_map(paths, **reading or {}), output, **writing))
+        ]
 
-    def target(sky: finding.Entry) -> Path:
+    def target(sky: discovery.Entry) -> Path:
         if is_folder:
             return Path(output, sky.name + extension_for(sky.path, writing.get("layout")))
         return Path(output.replace("{name}", sky.name))
 
-    def convert_one(sky: finding.Entry) -> Outcome:
+    def convert_one(sky: discovery.Entry) -> Outcome:
         try:
             if other := next((one for one in rivals[_key(target(sky))] if one != sky), None):
                 raise SkysmithError(
                     f"{sky.path} would be written over {other.path.name} or its result. Rename it."
                 )
             return Outcome(
-                sky.path, save(loading.load(sky, **reading or {}), target(sky), **writing)
+                sky.path, save(loading.load_map(sky, **reading or {}), target(sky), **writing)
             )
         except SkysmithError as error:
             is_named = sky.path.name in str(error)
@@ -58,16 +61,16 @@ def convert(
                 sky.path, [], error if is_named else SkysmithError(f"{sky.path.name}: {error}")
             )
 
-    skies = finding.skies_among(paths)
+    skies = discovery.skies_among(paths)
     if not skies:
         raise SkysmithError(f"There is no image in {paths[0]}. Choose another folder.")
     # For each name that is written: the first sky to want it, and those that are read from it.
     rivals = {_key(target(sky)): [sky] for sky in reversed(skies)}
     for sky in skies:
         rivals.get(_key(sky.path.with_name(sky.name + sky.path.suffix)), []).append(sky)
-    shapes = [images.shape_of(sky.path) or (0, 0) for sky in skies]
+    shapes = [reader.shape_of(sky.path) or (0, 0) for sky in skies]
     are_small = all(height * width <= SIDE_BY_SIDE_PIXELS for height, width in shapes)
-    return work.spread("Converting", convert_one, skies, threads=2 if are_small else 1)
+    return parallel.parallel_map("Converting", convert_one, skies, threads=2 if are_small else 1)
 
 
 def _key(path: Path) -> str:

@@ -4,16 +4,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .. import texels
 from ..arrays import Array, as_items
-from ..colour import to_linear
+from ..formats.color import to_linear
+from ..projections import texels
 
 SIZE = 64
 NOISE = 0.004
-"""A difference between glances that is too small to mean anything."""
+"""A difference between thumbnails that is too small to mean anything."""
 
 
-def glance(
+def thumbnails(
     cells: Sequence[Array], colorspaces: Sequence[str], size: int = SIZE, samples: int = 2
 ) -> Array:
     """(cells, size, size, 3), from 0 to 1 and roughly as the eye sees it."""
@@ -29,8 +29,8 @@ def glance(
     return halved(seen, samples)
 
 
-def halved(glances: Array, factor: int = 2) -> Array:
-    phases = [glances[:, i::factor, j::factor] for i in range(factor) for j in range(factor)]
+def halved(cells: Array, factor: int = 2) -> Array:
+    phases = [cells[:, i::factor, j::factor] for i in range(factor) for j in range(factor)]
     return sum(phases[1:], phases[0]) / len(phases)
 
 

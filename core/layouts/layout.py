@@ -4,17 +4,17 @@ import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from ..errors import SkysmithError
+from ..orientation import Orientation
+from ..projections import PROJECTIONS
+from ..projections.cube import FACES
 from .conventions import CONVENTIONS
-from .errors import SkysmithError
-from .projections import PROJECTIONS
-from .projections.cube import FACES
-from .turns import Turn
 
 
 class Placement(NamedTuple):
     cell: int
     """Counted row by row; for separate files, the file's place in its set."""
-    turn: Turn = Turn()
+    orientation: Orientation = Orientation()
     """From the upright face to what is stored."""
 
 
@@ -62,7 +62,7 @@ class Layout:
             words = []
         matches = [(re.fullmatch(r"(\w)(M?)([0-3]?)", word), word) for word in words]
         found = {
-            match[1]: Placement(cell, Turn(int(match[3] or 0), bool(match[2])))
+            match[1]: Placement(cell, Orientation(int(match[3] or 0), bool(match[2])))
             for cell, (match, _) in zip(cells, matches, strict=False)
             if match
         }
@@ -76,8 +76,8 @@ class Layout:
 
     def describe(self, arrangement: Arrangement) -> str:
         words = ["."] * (self.columns * self.rows)
-        for face, (cell, turn) in zip(FACES, arrangement, strict=True):
-            words[cell] = f"{face}{'m' * turn.mirrored}{turn.quarters or ''}"
+        for face, (cell, orientation) in zip(FACES, arrangement, strict=True):
+            words[cell] = f"{face}{'m' * orientation.mirrored}{orientation.quarters or ''}"
         return " ".join(words)
 
     def box(self, cell: int, width: int, height: int, padding: int = 0) -> Box:

@@ -4,11 +4,11 @@ from pathlib import Path
 
 import numpy as np
 
-from .arrays import Array
-from .colour import COLORSPACES, REC709, to_rec709, white_level
-from .errors import SkysmithError
-from .formats import images
-from .formats.picture import Picture
+from ..arrays import Array
+from ..errors import SkysmithError
+from . import reader
+from .color import COLORSPACES, REC709, to_rec709, white_level
+from .image import Image
 
 # The multiplier's range, and the exponent that is applied afterwards.
 RGBM = {"rgbm": (16, 1), "rgbm_unity": (5, 2.2)}
@@ -18,21 +18,21 @@ ENCODINGS = {name: space.label for name, space in COLORSPACES.items()} | {
 }
 
 
-def read(path: Path, colorspace: str | None = None) -> Picture:
+def read(path: Path, colorspace: str | None = None) -> Image:
     """A picture of three finite channels in a known colour space: the user's, if one is named."""
-    picture = images.read(path, keep_alpha=colorspace in RGBM)
-    is_float = picture.pixels.dtype.kind == "f"
-    if is_float and replace_non_finite(picture.pixels):
-        picture.is_as_stored = False
-    primaries = np.array(picture.metadata.get("chromaticities", REC709), float)
+    image = reader.read(path, keep_alpha=colorspace in RGBM)
+    is_float = image.pixels.dtype.kind == "f"
+    if is_float and replace_non_finite(image.pixels):
+        image.is_as_stored = False
+    primaries = np.array(image.metadata.get("chromaticities", REC709), float)
     if colorspace in RGBM:
-        picture.pixels, picture.is_as_stored = _decode_rgbm(path, picture.pixels, colorspace), False
+        image.pixels, image.is_as_stored = _decode_rgbm(path, image.pixels, colorspace), False
         colorspace = "linear"
-    elif is_float and not (colorspace or picture.colorspace) and _are_odd(primaries):
-        picture.pixels = to_rec709(picture.pixels.astype(np.float32), primaries.tolist())
-        picture.is_as_stored = False
-    picture.colorspace = colorspace or picture.colorspace or ("linear" if is_float else "srgb")
-    return picture
+    elif is_float and not (colorspace or image.colorspace) and _are_odd(primaries):
+        image.pixels = to_rec709(image.pixels.astype(np.float32), primaries.tolist())
+        image.is_as_stored = False
+    image.colorspace = colorspace or image.colorspace or ("linear" if is_float else "srgb")
+    return image
 
 
 def replace_non_finite(pixels: Array) -> bool:

@@ -9,8 +9,8 @@ import numpy as np
 
 from ..arrays import Array
 from ..errors import SkysmithError
+from .metadata import NOTE_PREFIX
 from .oiio import file_name, oiio
-from .tags import NOTE_PREFIX
 
 ENVMAPS = ("LatLong Environment", "CubeFace Environment")
 PNG_FILTER_UP = 0x20

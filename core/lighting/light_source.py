@@ -20,13 +20,13 @@ MAX_RIVAL = 1 / 3
 """With a second source of this strength above the horizon, both are taken to be lamps."""
 
 
-class Source(NamedTuple):
+class LightSource(NamedTuple):
     direction: Array
     cone: float
     """The half-angle that holds it."""
 
 
-def find_source(tiles: Tiles, peaks: Array) -> Source | None:
+def find_source(tiles: Tiles, peaks: Array) -> LightSource | None:
     tile = _lone_tile(tiles, peaks)
     return None if tile is None else _locate(tiles, peaks, tile)
 
@@ -43,7 +43,7 @@ def _lone_tile(tiles: Tiles, peaks: Array) -> int | None:
     return int(candidates[np.argmax(flux * is_member)]) if is_alone else None
 
 
-def _locate(tiles: Tiles, peaks: Array, tile: int) -> Source | None:
+def _locate(tiles: Tiles, peaks: Array, tile: int) -> LightSource | None:
     top = tiles.on_map(tiles.texels(np.array([tile])))
     brightest = top.where(top.light.max(axis=1).argmax(keepdims=True))
     is_bright = tiles.near(brightest.directions[0], REACH) & (peaks >= CORE * peaks[tile])
@@ -60,4 +60,4 @@ def _locate(tiles: Tiles, peaks: Array, tile: int) -> Source | None:
     radius = radii[order[np.searchsorted(np.cumsum(flux[order]), flux.sum() / 2)]]
     # The margin lets a shader clamp all that interpolation spreads from the source's texels.
     cone = 3 * radius + 2 * tiles.spacing(brightest)
-    return Source(direction, float(cone)) if radius <= MAX_RADIUS else None
+    return LightSource(direction, float(cone)) if radius <= MAX_RADIUS else None

@@ -3,16 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from . import projections
-from .conventions import CONVENTIONS
-from .errors import SkysmithError, choose
-from .layouts import LAYOUTS
-from .reading import WHOLE, Reading, Region
-from .repair import ENCODINGS
+from .. import projections
+from ..detection import Detection
+from ..errors import SkysmithError, choose
+from ..formats.sanitize import ENCODINGS
+from ..layouts import CONVENTIONS, LAYOUTS, WHOLE, Region
 
 
 @dataclass
-class Hints:
+class Overrides:
     """The keywords of `load` and `detect`. See docs/importing.md."""
 
     layout: str | None = None
@@ -36,28 +35,28 @@ class Hints:
         if self.projection in LAYOUTS:
             self.layout = self.layout or self.projection
 
-    def applied_to(self, detected: Reading) -> Reading:
-        reading, layout = detected, LAYOUTS[detected.layout]
+    def applied_to(self, detected: Detection) -> Detection:
+        spec, layout = detected.spec, LAYOUTS[detected.spec.layout]
         if self.convention:
-            reading = replace(reading, convention=self.convention, faces=None)
-            if layout.is_cube and self.convention != detected.convention:
-                reading = replace(reading, projection=CONVENTIONS[self.convention].projection)
+            spec = replace(spec, convention=self.convention, faces=None)
+            if layout.is_cube and self.convention != detected.spec.convention:
+                spec = replace(spec, projection=CONVENTIONS[self.convention].projection)
         names = ("projection", "faces", "fov", "crop", "span", "mirror")
         given = {name: value for name in names if (value := getattr(self, name)) and value != WHOLE}
-        reading = replace(reading, **given)
-        if not layout.holds(reading.projection):
+        spec = replace(spec, **given)
+        if not layout.holds(spec.projection):
             raise SkysmithError(
-                f"The layout {layout.name} cannot hold the projection {reading.projection}. "
+                f"The layout {layout.name} cannot hold the projection {spec.projection}. "
                 "Name a layout that can."
             )
-        if reading == detected:
+        if spec == detected.spec:
             return detected
         others = (replace(detected, alternatives=()), *detected.alternatives)
-        return replace(
-            reading,
+        return Detection(
+            spec,
             confidence=1,
             reasons=("It was chosen by hand.",),
-            alternatives=tuple(other for other in others if other != reading),
+            alternatives=tuple(other for other in others if other.spec != spec),
         )
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
-from .arrays import Array
+from ..arrays import Array
 
 Chromaticities = Sequence[float]
 """The x and y of red, green, blue and white."""
@@ -77,7 +77,7 @@ def to_linear(pixels: Array, colorspace: str) -> Array:
     return light if space.chromaticities == REC709 else to_rec709(light, space.chromaticities)
 
 
-def recode(pixels: Array, colorspace: str, dtype: DTypeLike) -> Array:
+def encode(pixels: Array, colorspace: str, dtype: DTypeLike) -> Array:
     """Pixels as a file of this type holds them: sRGB in integers, linear in floats."""
     is_integer = np.dtype(dtype).kind == "u"
     if pixels.dtype == dtype and colorspace == ("srgb" if is_integer else "linear"):

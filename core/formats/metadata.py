@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from ..colour import COLORSPACES
+from .color import COLORSPACES
 
 NOTE_PREFIX = "Skysmith: "
 # Words in colour space names and ICC descriptions. OpenImageIO's names differ between versions.
-COLOUR_WORDS = {
+COLOR_WORDS = {
     r"acescg|ap1": "acescg",
     r"aces2065|ap0": "aces2065",
     r"lin.*2020|2020.*lin": "linear_rec2020",
@@ -54,7 +54,7 @@ def colorspace(metadata: dict[str, Any]) -> str | None:
     if metadata["format"] != "tiff":
         names.append(metadata.get("oiio:ColorSpace"))
     for name in filter(None, names):
-        for pattern, key in COLOUR_WORDS.items():
+        for pattern, key in COLOR_WORDS.items():
             if re.search(pattern, str(name), re.IGNORECASE):
                 return key
     return None

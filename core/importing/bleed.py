@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .arrays import Array
-from .layouts import Layout
+from ..arrays import Array
+from ..layouts import Layout
 
 DEEPEST = 8
 SMALLEST = 32

@@ -1,0 +1,150 @@
+"""A sky: pixels, and the projection that wraps them round the sphere."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
+from functools import partial
+from math import isfinite
+from typing import Any, Self, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike
+
+from . import projections, resample
+from .arrays import Array
+from .errors import SkysmithError, choose
+from .formats.color import COLORSPACES, to_linear
+from .formats.image import MAX_PIXELS
+from .projections import Projection
+from .projections.texels import Shape
+from .resample import symmetry
+from .resample.lookup import addressable
+
+STORED_TYPES = (np.uint8, np.uint16, np.float16, np.float32)
+
+
+class SphereMap:
+    """Faces stay in the type and colour space they came in, and are never written to."""
+
+    projection: Projection
+    colorspace: str
+    shape: Shape
+    dtype: np.dtype[Any]
+
+    def __init__(
+        self,
+        projection: Projection | str,
+        faces: Iterable[Array],
+        colorspace: str | None = None,
+    ) -> None:
+        """Each face is (height, width, 3). By default integers are sRGB and floats linear."""
+        self.projection = _projection(projection)
+        arrays = _checked(self.projection, faces)
+        self._faces: list[Array] | resample.Conversion = arrays
+        self.shape, self.dtype = arrays[0].shape[:2], arrays[0].dtype
+        usual = "srgb" if self.dtype.kind == "u" else "linear"
+        self.colorspace = choose("colour space", colorspace or usual, COLORSPACES)
+        self.native_dtype = self.dtype
+        """The type of the pixels that this sky was first made from."""
+
+    def __repr__(self) -> str:
+        return (
+            f"<{type(self).__name__}: {self.projection.name}, size {self.size}, {self.colorspace}>"
+        )
+
+    @property
+    def size(self) -> int:
+        """A face's height."""
+        return self.shape[0]
+
+    @property
+    def faces(self) -> list[Array]:
+        if isinstance(self._faces, resample.Conversion):
+            rendered = self._faces.render(range(self.projection.faces), slice(0, self.size))
+            self._faces = list(rendered.values())
+        return self._faces
+
+    def in_bands(self, numbers: Sequence[int], count: int) -> Iterator[dict[int, Array]]:
+        """Some faces from top to bottom, in at most `count` bands of rows."""
+        if isinstance(conversion := self._faces, resample.Conversion):
+            for band in conversion.bands(count):
+                yield conversion.render(numbers, band)
+        else:
+            yield {number: self.faces[number] for number in numbers}
+
+    def linear(self) -> Array:
+        """All texels as float32 linear Rec. 709, in the shape (faces, height, width, 3)."""
+        return np.stack([to_linear(face, self.colorspace) for face in self.faces])
+
+    def sample(self, directions: ArrayLike) -> Array:
+        """Linear RGB for directions in Blender's axes. Both have the shape (..., 3)."""
+        vectors = np.asarray(directions)
+        if vectors.shape[-1:] != (3,) or not (np.isfinite(vectors).all() and vectors.any(-1).all()):
+            raise SkysmithError("Directions must be finite, not zero, and of the shape (N, 3).")
+        decode = partial(to_linear, colorspace=self.colorspace)
+        source = resample.Source(self.projection, self.faces, decode)
+        return resample.sample(source, vectors.reshape(-1, 3)).reshape(vectors.shape)
+
+    def convert(
+        self,
+        projection: Projection | str,
+        size: int | None = None,
+        *,
+        rotation: float = 0,
+        fov: float | None = None,
+    ) -> Self:
+        """The same sky in another map, by default at the same detail.
+
+        `rotation` turns it about Z, in degrees, anticlockwise as seen from above.
+        """
+        target = _projection(projection, fov)
+        if size is None:
+            size = max(round(self.size * target.relative_size / self.projection.relative_size), 1)
+        if not 0 < size**2 * target.aspect * target.faces <= MAX_PIXELS or size < 1:
+            raise SkysmithError(
+                f"A size of {size} is out of range. A map has from 1 to {MAX_PIXELS:,} texels."
+            )
+        if not isfinite(rotation):
+            raise SkysmithError(f"A rotation is a number of degrees, not {rotation}.")
+        if (target, (size, size * target.aspect), rotation % 360) == (
+            self.projection,
+            self.shape,
+            0,
+        ):
+            return self
+        return self._converted(target, int(size), rotation % 360)
+
+    def mirrored(self) -> Self:
+        """The sky with its left and right exchanged, texel for texel."""
+        moves = symmetry.mirror_moves(self.projection, self.shape)
+        faces = [orientation.apply(self.faces[face]) for face, orientation in moves]
+        return type(self)(self.projection, faces, self.colorspace)
+
+    def _converted(self, target: Projection, size: int, rotation: float) -> Self:
+        """A map that makes its faces when asked, so that saving never has to hold them all."""
+        source = resample.Source(self.projection, self.faces)
+        conversion = resample.Conversion(source, self.colorspace, target, size, rotation)
+        result = copy(self)
+        result._faces, result.projection, result.shape = conversion, target, conversion.shape
+        result.colorspace, result.dtype = conversion.colorspace, conversion.dtype
+        return result
+
+
+AnyMap = TypeVar("AnyMap", bound=SphereMap)
+"""For functions that give back the class they were given, so that an Environment stays one."""
+
+
+def _projection(projection: Projection | str, fov: float | None = None) -> Projection:
+    return projections.find(projection, fov) if isinstance(projection, str) else projection
+
+
+def _checked(projection: Projection, faces: Iterable[Array]) -> list[Array]:
+    arrays: Sequence[Array] = [np.asarray(face) for face in faces]
+    kinds = {(face.shape, face.dtype) for face in arrays}
+    is_rgb = all(face.ndim == 3 and face.shape[2] == 3 and face.size for face in arrays)
+    if len(arrays) != projection.faces or len(kinds) != 1 or not is_rgb:
+        raise SkysmithError(
+            f"A {projection.name} map needs a list of {projection.faces} face(s), all of one type "
+            "and one shape: (height, width, 3)."
+        )
+    dtype: DTypeLike = arrays[0].dtype if arrays[0].dtype in STORED_TYPES else np.float32
+    return [addressable(face.astype(dtype, copy=False)) for face in arrays]
