@@ -1,8 +1,12 @@
 """What every Skysmith operator shares."""
 
+from typing import Literal
+
 import bpy
 
 from ..core.errors import SkysmithError
+
+Status = set[Literal["RUNNING_MODAL", "CANCELLED", "FINISHED", "PASS_THROUGH", "INTERFACE"]]
 
 
 class SkysmithOperator(bpy.types.Operator):
@@ -14,7 +18,7 @@ class SkysmithOperator(bpy.types.Operator):
         """Do the work, and return what to tell the user."""
         raise NotImplementedError
 
-    def execute(self, context: bpy.types.Context) -> set[str]:
+    def execute(self, context: bpy.types.Context) -> Status:
         try:
             message = self.run(context)
         except SkysmithError as error:

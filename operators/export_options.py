@@ -21,6 +21,15 @@ RENDERED = [
     ("SKYBOX", "World and Skybox", "Render the world and the 3D skybox, without the level"),
     ("SCENE", "Whole Scene", "Render everything, with the scene's own engine and samples"),
 ]
+FILE_TYPES = {
+    "EXR": ("OpenEXR", "High dynamic range, lossless"),
+    "HDR": ("Radiance HDR", "High dynamic range, read by nearly every engine"),
+    "PNG": ("PNG", "Lossless; light above white is cut off"),
+    "JPG": ("JPEG", "Small; light above white is cut off"),
+    "TGA": ("Targa", "For Quake and Source; light above white is cut off"),
+    "DDS": ("DDS", "A cubemap with mips, for Direct3D and Unreal"),
+    "KTX2": ("KTX 2", "A cubemap with mips, for Vulkan, WebGPU and Bevy"),
+}
 
 
 class Bakes:
@@ -75,15 +84,7 @@ class WritesMaps:
     file_type: EnumProperty(
         name="File Type",
         description="Used where the file's name has no extension",
-        items=[
-            ("EXR", "OpenEXR", "High dynamic range, lossless"),
-            ("HDR", "Radiance HDR", "High dynamic range, read by nearly every engine"),
-            ("PNG", "PNG", "Lossless; light above white is cut off"),
-            ("JPG", "JPEG", "Small; light above white is cut off"),
-            ("TGA", "Targa", "For Quake and Source; light above white is cut off"),
-            ("DDS", "DDS", "A cubemap with mips, for Direct3D and Unreal"),
-            ("KTX2", "KTX 2", "A cubemap with mips, for Vulkan, WebGPU and Bevy"),
-        ],
+        items=[(name, *row) for name, row in FILE_TYPES.items()],
     )
     size: size_field()
     overwrite: BoolProperty(

@@ -9,8 +9,9 @@ from bpy.props import EnumProperty, StringProperty
 from ..core.errors import SkysmithError
 from ..core.scene.skybox import level_scene
 from ..core.scene.world import sky_world
+from .base import Status
 from .drawing import draw
-from .export_options import RENDERED, Bakes, WritesMaps
+from .export_options import FILE_TYPES, RENDERED, Bakes, WritesMaps
 from .import_options import ChoosesFiles
 from .long import LongOperator, Steps
 from .properties import texture_menu
@@ -40,7 +41,7 @@ class SKYSMITH_OT_export_environment(WritesMaps, Bakes, LongOperator):
         ],
     )
 
-    def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> set[str]:
+    def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> Status:
         name = bpy.path.clean_name(context.scene.world.name) if context.scene.world else "sky"
         self.filepath = str(Path(self.filepath or name).with_name(name + self.extension()))
         context.window_manager.fileselect_add(self)
@@ -50,10 +51,7 @@ class SKYSMITH_OT_export_environment(WritesMaps, Bakes, LongOperator):
         """Keep the name's extension and the File Type menu in step, whichever was changed."""
         path, last = Path(self.filepath), getattr(self, "_extension", self.extension())
         typed = path.suffix[1:].upper()
-        if (
-            last == self.extension()
-            and typed in self.properties.bl_rna.properties["file_type"].enum_items
-        ):
+        if last == self.extension() and typed in FILE_TYPES:
             self.file_type = typed
         self._extension = self.extension()
         if last == self._extension or not path.suffix:
@@ -97,7 +95,7 @@ class SKYSMITH_OT_convert_environments(ChoosesFiles, WritesMaps, LongOperator):
         default="converted",
     )
 
-    def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> set[str]:
+    def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> Status:
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
 
@@ -136,7 +134,7 @@ class SKYSMITH_OT_bake_world(Bakes, LongOperator):
     source: EnumProperty(name="Source", description="What to render", items=RENDERED)
     texture: texture_menu(has_auto=False)
 
-    def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> set[str]:
+    def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> Status:
         return context.window_manager.invoke_props_dialog(self, confirm_text="Bake")
 
     def draw(self, _context: bpy.types.Context) -> None:
@@ -164,9 +162,9 @@ _register, _unregister = bpy.utils.register_classes_factory(
 
 def register() -> None:
     _register()
-    bpy.types.TOPBAR_MT_file_export.append(_menu_entry)
+    bpy.types.TOPBAR_MT_file_export.append(_menu_entry)  # type: ignore[arg-type]
 
 
 def unregister() -> None:
-    bpy.types.TOPBAR_MT_file_export.remove(_menu_entry)
+    bpy.types.TOPBAR_MT_file_export.remove(_menu_entry)  # type: ignore[arg-type]
     _unregister()

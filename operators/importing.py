@@ -10,6 +10,7 @@ from bpy.props import BoolProperty, FloatProperty
 from ..core.errors import SkysmithError
 from ..core.formats.extensions import READABLE
 from ..core.scene.skybox import level_scene
+from .base import Status
 from .drawing import draw, draw_text
 from .import_options import ChoosesFiles, ChoosesTexture, OverridesDetection
 from .long import LongOperator, Steps
@@ -46,7 +47,7 @@ class SKYSMITH_OT_import_environment(
         options={"HIDDEN"},
     )
 
-    def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> set[str]:
+    def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> Status:
         if not self.paths():
             context.window_manager.fileselect_add(self)
             return {"RUNNING_MODAL"}
@@ -124,9 +125,9 @@ _register, _unregister = bpy.utils.register_classes_factory(
 
 def register() -> None:
     _register()
-    bpy.types.TOPBAR_MT_file_import.append(_menu_entry)
+    bpy.types.TOPBAR_MT_file_import.append(_menu_entry)  # type: ignore[arg-type]
 
 
 def unregister() -> None:
-    bpy.types.TOPBAR_MT_file_import.remove(_menu_entry)
+    bpy.types.TOPBAR_MT_file_import.remove(_menu_entry)  # type: ignore[arg-type]
     _unregister()

@@ -9,7 +9,7 @@ import bpy
 
 from ..core import parallel
 from ..core.errors import SkysmithError
-from .base import SkysmithOperator
+from .base import SkysmithOperator, Status
 
 Steps = Generator[Callable[[], Any] | None, Any, str | None]
 """Yields work that needs no Blender data and is sent its result, or yields None to pause."""
@@ -36,7 +36,7 @@ class LongOperator(SkysmithOperator):
                 return end.value
             result = job() if job else None
 
-    def execute(self, context: bpy.types.Context) -> set[str]:
+    def execute(self, context: bpy.types.Context) -> Status:
         if bpy.app.background or not self.options.is_invoke or self.options.is_repeat:
             return super().execute(context)
         self._task = Task(self.steps(), self.bl_label)
@@ -46,7 +46,7 @@ class LongOperator(SkysmithOperator):
             context.window_manager.modal_handler_add(self)
         return outcome
 
-    def modal(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+    def modal(self, context: bpy.types.Context, event: bpy.types.Event) -> Status:
         if event.type == "ESC":
             self.cancel(context)
             self.report({"INFO"}, "Cancelled")
@@ -62,7 +62,7 @@ class LongOperator(SkysmithOperator):
         if context.workspace:
             context.workspace.status_text_set(None)
 
-    def _advance(self, context: bpy.types.Context, patience: float) -> set[str]:
+    def _advance(self, context: bpy.types.Context, patience: float) -> Status:
         try:
             self._task.advance(patience)
         except BaseException as ending:

@@ -9,7 +9,7 @@ from bpy.props import EnumProperty, IntProperty
 from ..core.errors import SkysmithError
 from ..core.scene.skybox import level_scene
 from ..core.scene.world import sky_world
-from .base import SkysmithOperator
+from .base import SkysmithOperator, Status
 from .import_options import ChoosesTexture, OverridesDetection
 from .long import LongOperator, Steps
 
@@ -56,7 +56,7 @@ class SKYSMITH_OT_change_texture(ChoosesTexture, Correction):
     bl_idname = "skysmith.change_texture"
     bl_label = "Change Texture"
 
-    def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> set[str]:
+    def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> Status:
         origin = sky_world.editable(context.scene).origin
         self.texture, self.size = origin["texture"].upper(), origin["size"] or 0
         return context.window_manager.invoke_props_dialog(self)
@@ -71,7 +71,7 @@ class SKYSMITH_OT_override_detection(OverridesDetection, Correction):
     bl_idname = "skysmith.override_detection"
     bl_label = "Set Layout"
 
-    def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> set[str]:
+    def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> Status:
         origin = sky_world.editable(context.scene).origin
         self.show_overrides(origin["overrides"] | {"colorspace": origin["colorspace"]})
         return context.window_manager.invoke_props_dialog(self, width=340)

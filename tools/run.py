@@ -23,6 +23,7 @@ import runtimes
 ROOT = Path(__file__).resolve().parent.parent
 # Outside implementations that the core tests compare against.
 REFERENCES = ("astropy-healpix", "srctools")
+LINTERS = ("ruff==0.17.*", "mypy==2.5.*", "fake-bpy-module-5.2==20260730")
 CONVERTERS = ("ffmpeg", "openexr")
 PEERS = ("py360convert", "opencv-python-headless", "skylibs")
 
@@ -80,7 +81,7 @@ def benchmark(blender: str | None, arguments: list[str]) -> None:
 
 
 def lint(_blender: str | None, _arguments: list[str]) -> None:
-    python = runtimes.virtualenv("lint", "ruff==0.17.*", "mypy==2.5.*", "numpy", "zstandard")
+    python = runtimes.virtualenv("lint", *LINTERS, "numpy", "zstandard")
     subprocess.run([python, "-m", "ruff", "check"], cwd=ROOT, check=True)
     subprocess.run([python, "-m", "ruff", "format", "--check"], cwd=ROOT, check=True)
     with tempfile.TemporaryDirectory() as folder:

@@ -1,6 +1,6 @@
 """Moving a sky's sun into a Sun lamp, and back."""
 
-from typing import Any
+from typing import Any, cast
 
 import bpy
 from mathutils import Vector
@@ -52,7 +52,7 @@ def put_back(sky: SkyWorld) -> bool:
 def _new_lamp(sky: SkyWorld) -> Any:
     sun = sky.node("sun")
     irradiance = sun.inputs["Irradiance"].default_value
-    light = bpy.data.lights.new("Sky Sun", "SUN")
+    light = cast(bpy.types.SunLight, bpy.data.lights.new("Sky Sun", "SUN"))
     light.energy, light.angle = max(irradiance), sun[SUN_ANGLE]
     light.color = [channel / light.energy for channel in irradiance]
     drive(light, "energy", f"value * {light.energy!r}", _variable(sky, sky.strength))
