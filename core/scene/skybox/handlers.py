@@ -1,6 +1,5 @@
-"""Syncs skyboxes before renders and saves, and once the user pauses after an edit."""
+"""Syncs skyboxes before renders and saves."""
 
-import time
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -8,22 +7,17 @@ import bpy
 from bpy.app.handlers import persistent
 
 from .. import compat
-from . import build, copies, editing, main_thread, overrides, rig, upkeep
+from . import build, editing, main_thread, overrides, rig, upkeep
 from .sync import sync
 
 _POLL_SECONDS = 0.1
-_PAUSE_SECONDS = 0.3
-# A survey that takes longer would be felt, and waits for the next render, save or check.
-_UNFELT_SECONDS = 0.06
 
 
 @dataclass
 class _State:
-    edited_at: float | None = None
     edits: int = 0
     rendering: set[int] = field(default_factory=set)
     editing: list[tuple[rig.Skybox, Any]] = field(default_factory=list)
-    sync_seconds: dict[int, float] = field(default_factory=dict)
 
 
 _state = _State()
@@ -34,10 +28,7 @@ def refresh(scene: Any, measure: bool = True) -> None:
     skybox = rig.skybox_of(scene)
     if skybox is None or scene.library:
         return
-    started = time.perf_counter()
     sync(skybox, measure)
-    if measure:
-        _state.sync_seconds[scene.session_uid] = time.perf_counter() - started
     if scene.session_uid in _state.rendering and rig.RECORD in scene:
         overrides.apply(skybox)
     compat.refresh_view_layers()
@@ -83,36 +74,10 @@ def _catch_up() -> None:
     if _state.rendering and not bpy.app.is_job_running("RENDER"):
         # An animation that fails to start calls no handler to say so.
         _forget_renders()
-    edited_at = _state.edited_at
-    if edited_at and time.monotonic() - edited_at > _PAUSE_SECONDS and not _state.rendering:
-        _state.edited_at = None
-        _refresh_open_scenes()
-
-
-def _refresh_open_scenes() -> None:
-    for window in bpy.context.window_manager.windows:
-        level = rig.level_of(window.scene)
-        if rig.RECORD not in level:
-            continue
-        is_quick = _state.sync_seconds.get(level.session_uid, 0) < _UNFELT_SECONDS
-        skybox, is_editing = rig.Skybox(level), window.scene != level
-        measure = is_quick or not skybox.is_measured
-        # Editing shows the scenery itself, and renders, saves and going back all sync first.
-        if measure or not is_editing:
-            refresh(level, measure)
-        if is_editing and rig.RECORD in level and build.is_intact(skybox):
-            copies.free_scenery(skybox)
-        # Evaluate now, so that our own changes are not taken for the user's.
-        window.view_layer.update()
-        _state.edited_at = None
-        for area in window.screen.areas:
-            if area.type == "VIEW_3D":
-                area.tag_redraw()
 
 
 @persistent
 def _after_edit(*_: Any) -> None:
-    _state.edited_at = time.monotonic()
     _state.edits += 1
 
 
