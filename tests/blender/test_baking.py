@@ -89,9 +89,8 @@ def test_baking_the_scene_and_the_skybox_from_a_point(scene, engine):
 
     grey, red, green = (0.5, 0.5, 0.5), (1, 0, 0), (0, 1, 0)
     assert np.allclose(ahead_and_behind("scene"), [green, red], atol=0.02)
-    if engine == "cycles":
-        assert np.allclose(ahead_and_behind("skybox"), [green, grey], atol=0.02)
-        assert np.allclose(ahead_and_behind("scene", skybox=False), [grey, red], atol=0.02)
+    assert np.allclose(ahead_and_behind("skybox"), [green, grey], atol=0.02)
+    assert np.allclose(ahead_and_behind("scene", skybox=False), [grey, red], atol=0.02)
     assert (census(), settings(scene), skybox.settings()) == before
 
 

@@ -41,6 +41,44 @@ def test_every_convention_loads_back(tmp_path, convention, layout):
     assert error(SKY.save(tmp_path / "a.exr", layout, convention=convention)[-1]) < 0.002
 
 
+# From each system's own documents, not from our tables. A digit counts turns anticlockwise.
+GL_ROW = "strip_horizontal", "R L U D F B"
+SHEETS = {
+    "gl": [
+        GL_ROW,
+        ("cross_horizontal", ". U . . / L F R B / . D . ."),
+        ("cross_vertical", ". U . / L F R / . D . / . B2 ."),
+        ("grid_3x2", "R L U / D F B"),
+    ],
+    **{name: [GL_ROW] for name in ("unity", "threejs", "babylon", "ogre", "compass")},
+    **{name: [("strip_horizontal", "F B U D R L")] for name in ("quake", "source")},
+    **{name: [("strip_horizontal", "F R B L U D")] for name in ("minecraft", "py360convert")},
+    "unreal": [("strip_horizontal", "F1 B3 R2 L U1 D1")],
+    "godot": [("grid_2x3", "R L / U D / F B")],
+    "bevy": [("strip_vertical", "R / L / U / D / F / B")],
+    "optifine": [("grid_3x2", "D U B / L F R")],
+    # These two are resampled in their own layouts, which ffmpeg and exrenvmap check below.
+    "openexr": [("strip_horizontal", "R L U D B F")],
+    "youtube": [("strip_horizontal", "L F R D1 B3 U1")],
+    "upright_back": [("cross_vertical", ". U . / L F R / . D . / . B .")],
+    "third_column": [("cross_horizontal", ". . U . / B L F R / . . D .")],
+}
+
+
+@pytest.mark.parametrize("convention", CONVENTIONS)
+def test_every_convention_puts_each_face_where_its_system_looks(tmp_path, convention):
+    cells = files.faces() | {".": np.zeros_like(files.faces()["F"])}
+    sky = Environment("cube", files.faces().values())
+    for layout, rows in SHEETS[convention]:
+        path = tmp_path / f"{layout}.png"
+        sky.save(path, layout, convention=convention, projection="cube")
+        expected = [
+            np.hstack([np.rot90(cells[word[0]], int(word[1:] or 0)) for word in row.split()])
+            for row in rows.split("/")
+        ]
+        assert np.array_equal(reader.read(path).pixels, np.vstack(expected))
+
+
 @pytest.mark.parametrize("extension", FORMATS)
 def test_every_format_records_its_map(tmp_path, extension):
     (path,) = SKY.convert("isocube").save(tmp_path / f"a{extension}")
@@ -60,6 +98,8 @@ def test_a_lens_records_its_field_of_view(tmp_path):
         ("source", "skyrt:F skylf:B skyup:U skydn:D skyft:R skybk:L"),
         ("unity", "sky_right:L sky_left:R sky_up:U sky_down:D sky_front:F sky_back:B"),
         ("threejs", "sky_px:R sky_nx:L sky_py:U sky_ny:D sky_pz:F sky_nz:B"),
+        ("ogre", "sky_rt:R sky_lf:L sky_up:U sky_dn:D sky_fr:F sky_bk:B"),
+        ("compass", "sky_east:R sky_west:L sky_top:U sky_bottom:D sky_north:F sky_south:B"),
         ("minecraft", "sky_0:F sky_1:R sky_2:B sky_3:L sky_4:U sky_5:D"),
     ],
 )

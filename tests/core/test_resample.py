@@ -49,11 +49,14 @@ def test_shared_look_ups_equal_plain_ones(seed):
     )
     x, y, z = np.moveaxis(texels.directions(target, result.shape), -1, 0)
     turned = (x + 1j * y) * np.exp(-1j * np.radians(rotation))
-    plain = sky.sample(np.stack([turned.real, turned.imag, z], axis=-1))
     s, t = texels.centres(result.shape[1]), texels.centres(result.shape[0])[:, None]
-    differs = abs(result.linear() - plain)[:, target.covers(s, t)] > 0.01
-    # A texel exactly on a seam of noise may take either side.
-    assert differs.mean() < 0.02
+    is_used = target.covers(s, t)
+    directions = np.stack([turned.real, turned.imag, z], axis=-1)[:, is_used]
+    found = result.linear()[:, is_used]
+    differs = abs(found - sky.sample(directions)).max(axis=-1) > 0.002
+    # A texel exactly on a seam of noise may take either side, but nothing else.
+    around = sky.sample(directions[differs][:, None] + 1e-5 * random_directions(400))
+    assert (abs(around - found[differs][:, None]).max(axis=-1).min(axis=-1) < 0.01).all()
 
 
 def test_rotation_is_anticlockwise_from_above():
