@@ -1,9 +1,10 @@
 """The only module that starts threads, and how long work reports progress and is cancelled."""
 
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TypeVar
@@ -15,6 +16,8 @@ Listener = Callable[[str, float], None]
 
 # NumPy's short calls each hold the interpreter's lock for a while, so more threads only queue.
 THREADS = min(os.cpu_count() or 1, 8)
+
+Lock = threading.Lock
 
 _listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
 
@@ -41,14 +44,24 @@ def parallel_map(
     if len(items) == 1:
         report(stage, 0)
         return [function(items[0])]
-    pool = ThreadPoolExecutor(threads)
+    pool, is_abandoned = ThreadPoolExecutor(threads), threading.Event()
+
+    def stop_if_abandoned(_stage: str, _done: float) -> None:
+        if is_abandoned.is_set():
+            raise CancelledError
+
+    def call(item: T) -> R:
+        with listening(stop_if_abandoned):
+            return function(item)
+
     try:
         results = []
-        for result in pool.map(function, items):
+        for result in pool.map(call, items):
             results.append(result)
             report(stage, len(results) / len(items))
         return results
     finally:
+        is_abandoned.set()
         pool.shutdown(cancel_futures=True)
 
 
@@ -66,3 +79,16 @@ def pipeline(consume: Callable[[T], object], items: Iterable[T]) -> None:
             future.result()
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def at_end_of_input(callback: Callable[[], None]) -> None:
+    """For a worker process only: call back from a thread once standard input is closed."""
+    # On Windows, a pending read of the standard handle blocks libraries that are being loaded.
+    pipe = os.dup(0)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+
+    def watch() -> None:
+        os.read(pipe, 1)
+        callback()
+
+    threading.Thread(target=watch, daemon=True).start()

@@ -46,6 +46,14 @@ def convert(
             return Path(output, sky.name + extension_for(sky.path, writing.get("layout")))
         return Path(output.replace("{name}", sky.name))
 
+    def may_replace(path: Path) -> bool:
+        if _key(path) in unnamed_sources:
+            raise SkysmithError(
+                f"{path} is one of the skies being converted. Write to another folder, or name "
+                "each file that is to be replaced."
+            )
+        return bool(overwrite)
+
     def convert_one(sky: discovery.Entry) -> Outcome:
         try:
             if other := next((one for one in rivals[_key(target(sky))] if one != sky), None):
@@ -53,7 +61,13 @@ def convert(
                     f"{sky.path} would be written over {other.path.name} or its result. Rename it."
                 )
             return Outcome(
-                sky.path, save(loading.load_map(sky, **reading or {}), target(sky), **writing)
+                sky.path,
+                save(
+                    loading.load_map(sky, **reading or {}),
+                    target(sky),
+                    overwrite=may_replace,
+                    **writing,
+                ),
             )
         except SkysmithError as error:
             is_named = sky.path.name in str(error)
@@ -64,6 +78,11 @@ def convert(
     skies = discovery.skies_among(paths)
     if not skies:
         raise SkysmithError(f"There is no image in {paths[0]}. Choose another folder.")
+    overwrite = writing.pop("overwrite", False)
+    sources = (
+        path for sky in skies for path in (sky.face_set.present if sky.face_set else [sky.path])
+    )
+    unnamed_sources = set(map(_key, sources)) - set(map(_key, paths))
     # For each name that is written: the first sky to want it, and those that are read from it.
     rivals = {_key(target(sky)): [sky] for sky in reversed(skies)}
     for sky in skies:

@@ -17,7 +17,7 @@ from ..formats.writer import FORMATS, ImageWriter
 from ..layouts import CONVENTIONS, LAYOUTS
 from ..sphere_map import SphereMap
 from . import sheets
-from .atomic import staged
+from .atomic import Overwrite, staged
 from .encoding import Encoding, TooBrightError, depths_to_try
 from .target import Target, resolve
 
@@ -38,7 +38,7 @@ def save(
     depth: str | int | None = None,
     content: str = "sky",
     keep_warp: bool = True,
-    overwrite: bool = False,
+    overwrite: Overwrite = False,
 ) -> list[Path]:
     """Write the sky, converted as need be, and return the files written. See docs/exporting.md."""
     path, content = Path(path), choose("content", content, CONTENTS)
@@ -157,7 +157,7 @@ def _envmap(target: Target) -> int | None:
 
 
 def _save_harmonics(
-    environment: SphereMap, path: Path, rotation: float, gain: float, overwrite: bool
+    environment: SphereMap, path: Path, rotation: float, gain: float, overwrite: Overwrite
 ) -> list[Path]:
     with staged([path], overwrite) as (temporary,):
         turned = environment.convert(environment.projection, rotation=rotation)

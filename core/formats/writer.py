@@ -1,6 +1,7 @@
 """Writing images a band at a time, so that the whole picture is never in memory twice."""
 
-import shutil
+import errno
+import os
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -9,6 +10,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..errors import SkysmithError
+from . import disk_space
 from .metadata import NOTE_PREFIX
 from .oiio import file_name, oiio
 
@@ -21,6 +23,7 @@ class Format(NamedTuple):
     depths: tuple[str, ...]
     compression: str | None = None
     max_edge: int = 2**31
+    exits_on_failure: bool = False
 
 
 FORMATS = {
@@ -28,8 +31,8 @@ FORMATS = {
     ".hdr": Format(("float",), max_edge=32767),
     # Runs of differences from the row above: several times faster than ZIP, and about as small.
     ".png": Format(("8", "16"), "rle"),
-    ".jpg": Format(("8",), "jpeg:95", 65500),
-    ".jpeg": Format(("8",), "jpeg:95", 65500),
+    ".jpg": Format(("8",), "jpeg:95", 65500, exits_on_failure=True),
+    ".jpeg": Format(("8",), "jpeg:95", 65500, exits_on_failure=True),
     # Several game engines read only uncompressed TGA.
     ".tga": Format(("8",), "none", 65535),
     ".tif": Format(("8", "16", "float"), "zip:1"),
@@ -73,10 +76,20 @@ class ImageWriter:
             if value is not None:
                 spec[name] = value
         self.output = oiio.ImageOutput.create(file_name(path))
-        self._check(self.output.open(file_name(path), spec))
+        self._rules, self._row_bytes = rules, 3 * shape[1] * dtype.itemsize
+        # Encoders hold some rows back, and closing a JPEG early fills in the rest.
+        self._closing_bytes = self._row_bytes * (min(shape[0], 32) + shape[0] // 64)
+        try:
+            # TGA's first row is stored last.
+            self._claim(shape[0] if attributes["compression"] == "none" else 0)
+            self._check(self.output.open(file_name(path), spec))
+        except BaseException:
+            disk_space.release(path)
+            raise
 
     def write(self, stripes: Iterable[Array]) -> None:
         for stripe in stripes:
+            self._claim(len(stripe))
             rows, self.top = (self.top, self.top + len(stripe)), self.top + len(stripe)
             self._check(self.output.write_scanlines(*rows, 0, np.ascontiguousarray(stripe)))
 
@@ -85,22 +98,36 @@ class ImageWriter:
 
     def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
         is_closed = self.output.close()
+        disk_space.release(self.path)
         if failure:
             self.output.geterror()  # OpenImageIO prints any message that is left unread.
             return
         self._check(is_closed)
+        disk_space.check_complete(self.path)
         if self.note and self.path.suffix.lower() == ".hdr":
             _add_comment(self.path, self.note)
 
+    def _claim(self, rows: int) -> None:
+        # Noise can grow a little when it is compressed.
+        disk_space.claim(self.path, rows * self._row_bytes * 9 // 8 + self._closing_bytes)
+        if self._rules.exits_on_failure:
+            disk_space.try_claim(self.path)
+
     def _check(self, succeeded: bool) -> None:
         if not succeeded:
-            raise SkysmithError(f"The image could not be written: {self.output.geterror()}")
+            raise OSError(errno.EIO, self.output.geterror().strip().partition("\n")[0])
 
 
 def _add_comment(path: Path, text: str) -> None:
     """OpenImageIO writes no comments into a Radiance header."""
-    plain = path.replace(path.with_suffix(".plain"))
-    with plain.open("rb") as source, path.open("wb") as target:
-        target.write(source.readline() + f"# {text}\n".encode())
-        shutil.copyfileobj(source, target, 2**20)
-    plain.unlink()
+    comment, step = f"# {text}\n".encode(), 2**20
+    with path.open("r+b") as file:
+        start, end = len(file.readline()), file.seek(0, os.SEEK_END)
+        # Moved in place, last part first, so that no second file needs room.
+        for offset in reversed(range(start, end, step)):
+            file.seek(offset)
+            part = file.read(min(step, end - offset))
+            file.seek(offset + len(comment))
+            file.write(part)
+        file.seek(start)
+        file.write(comment)

@@ -1,6 +1,7 @@
 """The commands that `blender -c skysmith` has besides those of `skysmith`."""
 
 from argparse import ArgumentParser, Namespace
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -91,8 +92,16 @@ def _open(path: str) -> None:
 
 
 def _save(path: Path) -> None:
+    """Blender swaps in a whole new file, which would replace a link and reset permissions."""
+    target = path.resolve()
+    mode = target.stat().st_mode if target.exists() else None
     try:
-        bpy.ops.wm.save_as_mainfile(filepath=str(path.absolute()), compress=True)
+        bpy.ops.wm.save_as_mainfile(filepath=str(target), compress=True)
     except RuntimeError:
-        raise SkysmithError(f"{path} cannot be written. Check that its folder exists.") from None
+        raise SkysmithError(
+            f"{path} cannot be written. Check that its folder exists and has room."
+        ) from None
+    if mode is not None:
+        with suppress(OSError):  # Some file systems have no permissions.
+            target.chmod(mode)
     say(str(path))

@@ -11,7 +11,7 @@ ROOT = Path(__file__).resolve().parents[2]
 LAYERS = [
     "core.errors core.arrays",
     "core.orientation core.parallel",
-    "core.projections core.formats",
+    "core.projections core.formats core.worker",
     "core.layouts",
     "core.resample",
     "core.sphere_map",
