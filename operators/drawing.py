@@ -1,23 +1,22 @@
 """Drawing that dialogs and panels share."""
 
 import textwrap
-from typing import Any
 
 import bpy
+from bpy.types import UILayout
 
 
-def draw(layout: Any, owner: Any, *names: str) -> None:
+def draw(layout: UILayout | None, owner: object, *names: str) -> None:
     layout.use_property_split, layout.use_property_decorate = True, False
     for name in names:
         layout.prop(owner, name)
 
 
-def draw_text(layout: Any, text: str, width: float, icon: str = "NONE") -> None:
+def draw_text(layout: UILayout | None, text: str, width: float, icon: str = "NONE") -> None:
     """A label that wraps. `width` is in pixels."""
     letters = width / (6.5 * bpy.context.preferences.system.ui_scale) - 5 - 3 * (icon != "NONE")
     column = layout.column(align=True)
     column.scale_y = 0.8
     for number, line in enumerate(textwrap.wrap(text, max(int(letters), 12))):
-        column.label(
-            text=line, icon="BLANK1" if number and icon != "NONE" else icon, translate=False
-        )
+        shown = "BLANK1" if number and icon != "NONE" else icon
+        column.label(text=line, icon=shown, translate=False)  # type: ignore[arg-type]

@@ -2,7 +2,7 @@
 
 from collections.abc import Generator
 from math import degrees
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from bpy.props import (
     BoolProperty,
@@ -11,10 +11,14 @@ from bpy.props import (
     FloatVectorProperty,
     IntProperty,
 )
+from bpy.types import UILayout
 
 from ..core.scene.skybox import level_scene
 from .drawing import draw
 from .properties import ONCE, chosen, menu, rotation_field, size_field
+
+if TYPE_CHECKING:
+    from ..core.environment import Environment
 
 RENDERED = [
     ("WORLD", "World", "Render the world alone, whatever its nodes"),
@@ -57,14 +61,14 @@ class Bakes:
         name="3D Skybox", description="Render the 3D skybox behind the scene", default=True
     )
 
-    def draw_baking(self, layout: Any, include: str) -> None:
+    def draw_baking(self, layout: UILayout | None, include: str) -> None:
         draw(layout, self, "resolution", "viewpoint")
         if self.viewpoint == "POINT":
             layout.prop(self, "location")
         if include == "SCENE":
             layout.prop(self, "skybox")
 
-    def baked(self, include: str) -> Generator[None, None, Any]:
+    def baked(self, include: str) -> Generator[None, None, "Environment"]:
         from ..core.environment import Environment
         from ..core.scene import baking
 
@@ -142,7 +146,7 @@ class WritesMaps:
             "overwrite": self.overwrite,
         }
 
-    def draw_writing(self, layout: Any) -> None:
+    def draw_writing(self, layout: UILayout | None) -> None:
         draw(layout, self, "convention", "image_layout", "file_type", "size", "overwrite")
         header, body = layout.panel("skysmith_more", default_closed=True)
         header.label(text="Advanced")

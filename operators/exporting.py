@@ -1,14 +1,18 @@
 """File > Export > Environment, converting files, and baking."""
 
 from functools import partial
+from operator import eq
 from pathlib import Path
+from typing import TYPE_CHECKING, cast
 
 import bpy
 from bpy.props import EnumProperty, StringProperty
+from bpy_extras.io_utils import ExportHelper
 
 from ..core.errors import SkysmithError
 from ..core.scene.skybox import level_scene
 from ..core.scene.world import sky_world
+from ..core.worker import temporary_folder
 from .base import Status
 from .drawing import draw
 from .export_options import FILE_TYPES, RENDERED, Bakes, WritesMaps
@@ -17,16 +21,17 @@ from .long import LongOperator, Steps
 from .properties import texture_menu
 
 
-class SKYSMITH_OT_export_environment(WritesMaps, Bakes, LongOperator):
+class SKYSMITH_OT_export_environment(ExportHelper, WritesMaps, Bakes, LongOperator):
     """Write the sky, or a render of the world or the scene, as any map for any engine"""
 
     bl_idname = "skysmith.export_environment"
     bl_label = "Export Environment"
     bl_options = {"PRESET"}
 
-    filepath: StringProperty(
-        name="File", description="The file to write, or the name of a set", subtype="FILE_PATH"
-    )
+    if TYPE_CHECKING:  # The stubs lack ExportHelper's properties.
+        filepath: str
+        check_existing: bool
+
     source: EnumProperty(
         name="Source",
         description="What to export",
@@ -41,23 +46,25 @@ class SKYSMITH_OT_export_environment(WritesMaps, Bakes, LongOperator):
         ],
     )
 
-    def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> Status:
+    @property
+    def filename_ext(self) -> str:
+        return self.extension()
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Status:
         name = bpy.path.clean_name(context.scene.world.name) if context.scene.world else "sky"
         self.filepath = str(Path(self.filepath or name).with_name(name + self.extension()))
-        context.window_manager.fileselect_add(self)
-        return {"RUNNING_MODAL"}
+        self._extension = self.extension()
+        return cast(Status, super().invoke(context, event))
 
-    def check(self, _context: bpy.types.Context) -> bool:
+    def check(self, context: bpy.types.Context) -> bool:
         """Keep the name's extension and the File Type menu in step, whichever was changed."""
-        path, last = Path(self.filepath), getattr(self, "_extension", self.extension())
-        typed = path.suffix[1:].upper()
-        if last == self.extension() and typed in FILE_TYPES:
+        typed = Path(self.filepath).suffix[1:].upper()
+        is_from_menu = getattr(self, "_extension", self.extension()) != self.extension()
+        if not is_from_menu and typed in FILE_TYPES:
             self.file_type = typed
         self._extension = self.extension()
-        if last == self._extension or not path.suffix:
-            return False
-        self.filepath = str(path.with_suffix(self._extension))
-        return True
+        # A typed extension stands, even one that the menu lacks.
+        return (is_from_menu or not typed) and super().check(context)
 
     def draw(self, _context: bpy.types.Context) -> None:
         draw(self.layout, self, "source")
@@ -72,8 +79,11 @@ class SKYSMITH_OT_export_environment(WritesMaps, Bakes, LongOperator):
         path, keywords = Path(bpy.path.abspath(self.filepath)), self.save_keywords()
         if not path.name:
             raise SkysmithError("No file was named. Type a name to export to.")
+        if hasattr(self, "_extension") and self.check_existing and not self.overwrite:
+            # The file browser has warned of this one name, and the user went on.
+            keywords["overwrite"] = partial(eq, path)
         path = path if path.suffix else path.with_suffix(self.extension())
-        sky = sky_world.of(bpy.context.scene)
+        sky = sky_world.of()
         if self.source == "IMAGE" and sky and importing.is_as_imported(sky):
             written = yield importing.exporting(sky, path, **keywords)
         else:
@@ -82,7 +92,7 @@ class SKYSMITH_OT_export_environment(WritesMaps, Bakes, LongOperator):
         return f"Wrote {written[0].name}" + f" and {len(written) - 1} more" * (len(written) > 1)
 
 
-class SKYSMITH_OT_convert_environments(ChoosesFiles, WritesMaps, LongOperator):
+class SKYSMITH_OT_convert_environments(ChoosesFiles, WritesMaps, LongOperator):  # type: ignore[misc]
     """Convert sky files, or a whole folder of them, without importing them"""
 
     bl_idname = "skysmith.convert_environments"
@@ -94,10 +104,6 @@ class SKYSMITH_OT_convert_environments(ChoosesFiles, WritesMaps, LongOperator):
         description="Where to write. A plain name is a folder beside the chosen files",
         default="converted",
     )
-
-    def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> Status:
-        context.window_manager.fileselect_add(self)
-        return {"RUNNING_MODAL"}
 
     def draw(self, _context: bpy.types.Context) -> None:
         draw(self.layout, self, "output")
@@ -145,8 +151,11 @@ class SKYSMITH_OT_bake_world(Bakes, LongOperator):
         from ..core.scene.world import importing, preparing
 
         environment = yield from self.baked(self.source)
-        prepared = yield partial(preparing.from_environment, environment, "Baked Sky", self.texture)
-        return f"Baked into the world {importing.install(level_scene(), prepared).name}"
+        with temporary_folder() as folder:
+            prepared = yield partial(
+                preparing.from_environment, folder, environment, "Baked Sky", self.texture
+            )
+            return f"Baked into the world {importing.install(level_scene(), prepared).name}"
 
 
 def _menu_entry(menu: bpy.types.Menu, _context: bpy.types.Context) -> None:

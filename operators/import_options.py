@@ -11,18 +11,21 @@ from bpy.props import (
     FloatVectorProperty,
     StringProperty,
 )
+from bpy.types import UILayout
+from bpy_extras.io_utils import ImportHelper
 
 from ..core.formats.extensions import READABLE
 from .drawing import draw
 from .properties import ONCE, chosen, menu, size_field, texture_menu
 
 
-class ChoosesFiles:
+class ChoosesFiles(ImportHelper):
+    # Blender's own is remembered, so the next import would take it for a dropped file.
     filepath: StringProperty(
         name="File",
         description="An image, any one face of a cube, or a folder",
         subtype="FILE_PATH",
-        options=ONCE,
+        options={"SKIP_PRESET", *ONCE},
     )
     directory: StringProperty(
         name="Folder",
@@ -113,7 +116,7 @@ class OverridesDetection:
                     value.upper() if is_menu else value,
                 )
 
-    def draw_overrides(self, layout: Any) -> None:
+    def draw_overrides(self, layout: UILayout | None) -> None:
         header, body = layout.panel("skysmith_overrides", default_closed=True)
         header.label(text="Overrides")
         if body:

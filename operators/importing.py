@@ -1,23 +1,21 @@
 """File > Import > Environment, and files dropped on Blender."""
 
-from functools import partial
-from pathlib import Path
-from typing import Any
+from functools import cached_property, partial
+from typing import cast
 
 import bpy
 from bpy.props import BoolProperty, FloatProperty
+from bpy_extras.io_utils import poll_file_object_drop
 
-from ..core.errors import SkysmithError
 from ..core.formats.extensions import READABLE
 from ..core.scene.skybox import level_scene
+from ..core.worker import temporary_folder
 from .base import Status
-from .drawing import draw, draw_text
+from .drawing import draw
 from .import_options import ChoosesFiles, ChoosesTexture, OverridesDetection
 from .long import LongOperator, Steps
+from .preview import DetectionPreview
 from .properties import ONCE, rotation_field
-
-AUTO_DETECT_BYTES = 40 * 2**20
-"""Larger files are not decoded on a mere click in the file browser."""
 
 
 class SKYSMITH_OT_import_environment(
@@ -41,65 +39,37 @@ class SKYSMITH_OT_import_environment(
         description="Store a lat-long in the .blend file, as other textures always are",
         default=True,
     )
-    inspect: BoolProperty(
-        name="Detect Large Files",
-        description="Read files of over 40 MB as soon as they are clicked, to show their layout",
-        options={"HIDDEN"},
-    )
+
+    @cached_property
+    def preview(self) -> DetectionPreview:
+        return DetectionPreview()
 
     def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> Status:
-        if not self.paths():
-            context.window_manager.fileselect_add(self)
-            return {"RUNNING_MODAL"}
         self.check(context)
-        return context.window_manager.invoke_props_dialog(self, width=340, confirm_text="Import")
+        return cast(Status, self.invoke_popup(context, confirm_text="Import"))
 
     def check(self, _context: bpy.types.Context) -> bool:
         """Blender calls this when the choice of file or an option changes."""
-        question = self.paths(), self.overrides(), self.inspect
-        if question == getattr(self, "_question", None):
-            return False
-        self._question, self._findings = question, _findings(*question)
-        return True
+        return self.preview.ask(self.paths(), self.overrides())
+
+    def cancel(self, context: bpy.types.Context) -> None:
+        self.preview.close()
+        super().cancel(context)
 
     def draw(self, context: bpy.types.Context) -> None:
-        findings = getattr(self, "_findings", [])
-        if findings is None:
-            self.layout.prop(self, "inspect", toggle=True)
-        elif findings:
-            is_browser = context.area and context.area.type == "FILE_BROWSER"
-            box, width = self.layout.box(), context.region.width if is_browser else 340
-            for text, icon in findings:
-                draw_text(box, text, width - 20, icon)
+        self.preview.draw(context, self.layout)
         draw(self.layout, self, "texture", "size", "rotation", "strength", "pack")
         self.draw_overrides(self.layout)
 
     def steps(self) -> Steps:
+        self.preview.close()
         from ..core.scene.world import importing, preparing
 
         keywords = self.texture_keywords() | self.overrides()
-        prepared = yield partial(preparing.from_files, self.paths(), **keywords)
-        importing.install(level_scene(), prepared, self.rotation, self.strength, self.pack)
-        return f"Imported {prepared.name}: {prepared.origin['detected']['label']}"
-
-
-def _findings(
-    paths: list[str], overrides: dict[str, Any], inspect: bool
-) -> list[tuple[str, str]] | None:
-    """Lines and their icons, or None if the files are too large to read unasked."""
-    files = [Path(path) for path in paths if Path(path).is_file()]
-    if not files:
-        return []
-    if not inspect and sum(file.stat().st_size for file in files) > AUTO_DETECT_BYTES:
-        return None
-    try:
-        from ..core.importing import detect
-
-        found = detect(paths, **overrides)
-    except SkysmithError as error:
-        return [(str(error), "ERROR")]
-    verdict = f"{found.spec.label} ({found.confidence:.0%} sure)"
-    return [(verdict, "CHECKMARK"), *((reason, "DOT") for reason in found.reasons)]
+        with temporary_folder() as folder:
+            prepared = yield partial(preparing.from_files, folder, self.paths(), **keywords)
+            importing.install(level_scene(), prepared, self.rotation, self.strength, self.pack)
+        return f"Imported {prepared.name}: {prepared.record['detected']['label']}"
 
 
 class SKYSMITH_FH_environment(bpy.types.FileHandler):
@@ -109,7 +79,7 @@ class SKYSMITH_FH_environment(bpy.types.FileHandler):
 
     @classmethod
     def poll_drop(cls, context: bpy.types.Context) -> bool:
-        return bool(context.area and context.area.type in ("VIEW_3D", "OUTLINER"))
+        return poll_file_object_drop(context)
 
 
 def _menu_entry(menu: bpy.types.Menu, _context: bpy.types.Context) -> None:

@@ -1,23 +1,19 @@
 """Operators whose work may take a while: they show progress, and Esc cancels them."""
 
-import threading
 from collections.abc import Callable, Generator
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import closing
 from typing import Any
 
 import bpy
 
 from ..core import parallel
 from ..core.errors import SkysmithError
+from ..core.worker import Worker
 from .base import SkysmithOperator, Status
 
 Steps = Generator[Callable[[], Any] | None, Any, str | None]
-"""Yields work that needs no Blender data and is sent its result, or yields None to pause."""
-QUICK_SECONDS = 0.2
-
-
-class CancelledError(Exception):
-    """The user pressed Esc."""
+"""Yields a job for a `Worker` and is sent its result, or yields None to pause."""
+POLL_SECONDS = 0.02
 
 
 class LongOperator(SkysmithOperator):
@@ -28,20 +24,21 @@ class LongOperator(SkysmithOperator):
         raise NotImplementedError
 
     def run(self, context: bpy.types.Context) -> str | None:
-        steps, result = self.steps(), None
-        while True:
-            try:
-                job = steps.send(result)
-            except StopIteration as end:
-                return end.value
-            result = job() if job else None
+        result = None
+        with closing(self.steps()) as steps:
+            while True:
+                try:
+                    job = steps.send(result)
+                except StopIteration as end:
+                    return end.value
+                result = job() if job else None
 
     def execute(self, context: bpy.types.Context) -> Status:
         if bpy.app.background or not self.options.is_invoke or self.options.is_repeat:
             return super().execute(context)
         self._task = Task(self.steps(), self.bl_label)
-        self._timer = context.window_manager.event_timer_add(0.05, window=context.window)
-        outcome = self._advance(context, QUICK_SECONDS)
+        self._timer = context.window_manager.event_timer_add(POLL_SECONDS, window=context.window)
+        outcome = self._advance(context)
         if outcome == {"RUNNING_MODAL"}:
             context.window_manager.modal_handler_add(self)
         return outcome
@@ -52,7 +49,7 @@ class LongOperator(SkysmithOperator):
             self.report({"INFO"}, "Cancelled")
             return {"CANCELLED"}
         # Other events are swallowed, so that the scene cannot change under the work.
-        return self._advance(context, 0) if event.type == "TIMER" else {"RUNNING_MODAL"}
+        return self._advance(context) if event.type == "TIMER" else {"RUNNING_MODAL"}
 
     def cancel(self, context: bpy.types.Context) -> None:
         if not hasattr(self, "_task"):  # Blender also calls this when a dialog is dismissed.
@@ -62,9 +59,10 @@ class LongOperator(SkysmithOperator):
         if context.workspace:
             context.workspace.status_text_set(None)
 
-    def _advance(self, context: bpy.types.Context, patience: float) -> Status:
+    def _advance(self, context: bpy.types.Context) -> Status:
+        shown = self._task.status if self._task.has_begun else None
         try:
-            self._task.advance(patience)
+            self._task.advance()
         except BaseException as ending:
             self.cancel(context)
             if not isinstance(ending, StopIteration | SkysmithError):
@@ -75,37 +73,33 @@ class LongOperator(SkysmithOperator):
             for area in context.screen.areas:
                 area.tag_redraw()
             return {"FINISHED" if is_done else "CANCELLED"}
-        context.workspace.status_text_set(f"{self._task.status}    Esc to cancel")
+        if self._task.status != shown:
+            context.workspace.status_text_set(f"{self._task.status}    Esc to cancel")
         return {"RUNNING_MODAL"}
 
 
 class Task:
-    """Steps in progress. Its thread ends when it does."""
+    """Steps in progress. Its worker ends when it does."""
 
     def __init__(self, steps: Steps, status: str) -> None:
-        self.status, self._steps = status, steps
-        self._pool, self._is_stopped = ThreadPoolExecutor(1), threading.Event()
-        self._job: Future[Any] | None = None
+        self.status, self.has_begun, self._steps = status, False, steps
+        self._worker: Worker[Any] | None = None
 
-    def advance(self, patience: float) -> None:
-        """Go on to a pause, or a job that outlasts `patience`. The end is a StopIteration."""
-        while self._job is None or wait([self._job], patience).done:
-            result, self._job = self._job and self._job.result(), None
-            job = self._listened(self._steps.send, result)
-            if job is None:
-                return
-            self._job = self._pool.submit(self._listened, job)
+    def advance(self) -> None:
+        """Take the next step, unless a job is still running. The end is a StopIteration."""
+        if self._worker and not self._worker.is_done():
+            if self._worker.progress:
+                self._show(*self._worker.progress)
+            return
+        self.has_begun = True
+        with parallel.listening(self._show):
+            job = self._steps.send(self._worker.result() if self._worker else None)
+        self._worker = Worker(job) if job else None
 
     def stop(self) -> None:
-        self._is_stopped.set()
-        self._pool.shutdown()
+        if self._worker:
+            self._worker.stop()
         self._steps.close()
 
-    def _listened(self, function: Callable[..., Any], *arguments: Any) -> Any:
-        def listen(stage: str, done: float) -> None:
-            if self._is_stopped.is_set():
-                raise CancelledError
-            self.status = f"{stage}: {done:.0%}"
-
-        with parallel.listening(listen):
-            return function(*arguments)
+    def _show(self, stage: str, done: float) -> None:
+        self.status = f"{stage}: {done:.0%}"

@@ -1,14 +1,15 @@
 """Corrections to the current sky."""
 
-from contextlib import suppress
 from typing import Any
 
 import bpy
 from bpy.props import EnumProperty, IntProperty
 
 from ..core.errors import SkysmithError
+from ..core.scene.schema import ImportRecord
 from ..core.scene.skybox import level_scene
 from ..core.scene.world import sky_world
+from ..core.worker import temporary_folder
 from .base import SkysmithOperator, Status
 from .import_options import ChoosesTexture, OverridesDetection
 from .long import LongOperator, Steps
@@ -26,7 +27,7 @@ class SkyOperator(SkysmithOperator):
         try:
             sky = sky_world.editable(context.scene)
             if cls.needs_files:
-                sky.require_origin()
+                sky.require_record()
         except SkysmithError as error:
             cls.poll_message_set(str(error))
             return False
@@ -38,15 +39,18 @@ class Correction(SkyOperator, LongOperator):
 
     needs_files = True
 
-    def changes(self, origin: dict[str, Any]) -> dict[str, Any]:
+    def changes(self, record: ImportRecord) -> dict[str, Any]:
         raise NotImplementedError
 
     def steps(self) -> Steps:
         from ..core.scene.world import importing
 
-        sky = sky_world.editable(bpy.context.scene)
-        prepared = yield importing.preparation(sky, **self.changes(sky.origin))
-        importing.replace(level_scene(), prepared)
+        sky = sky_world.editable()
+        with temporary_folder() as folder:
+            prepared = yield importing.preparation(
+                sky, folder, **self.changes(sky.require_record())
+            )
+            importing.replace(level_scene(), prepared)
         return None
 
 
@@ -57,11 +61,11 @@ class SKYSMITH_OT_change_texture(ChoosesTexture, Correction):
     bl_label = "Change Texture"
 
     def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> Status:
-        origin = sky_world.editable(context.scene).origin
-        self.texture, self.size = origin["texture"].upper(), origin["size"] or 0
+        record = sky_world.editable(context.scene).require_record()
+        self.texture, self.size = record["texture"].upper(), record["size"] or 0
         return context.window_manager.invoke_props_dialog(self)
 
-    def changes(self, _origin: dict[str, Any]) -> dict[str, Any]:
+    def changes(self, _record: ImportRecord) -> dict[str, Any]:
         return self.texture_keywords()
 
 
@@ -72,11 +76,11 @@ class SKYSMITH_OT_override_detection(OverridesDetection, Correction):
     bl_label = "Set Layout"
 
     def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> Status:
-        origin = sky_world.editable(context.scene).origin
-        self.show_overrides(origin["overrides"] | {"colorspace": origin["colorspace"]})
+        record = sky_world.editable(context.scene).require_record()
+        self.show_overrides(record["overrides"] | {"colorspace": record["colorspace"]})
         return context.window_manager.invoke_props_dialog(self, width=340)
 
-    def changes(self, _origin: dict[str, Any]) -> dict[str, Any]:
+    def changes(self, _record: ImportRecord) -> dict[str, Any]:
         return {"layout": None, "colorspace": None} | self.overrides()
 
 
@@ -89,10 +93,10 @@ class SKYSMITH_OT_use_alternative(Correction):
 
     index: IntProperty(name="Rank", description="0 is the runner-up", min=0)
 
-    def changes(self, origin: dict[str, Any]) -> dict[str, Any]:
-        if self.index >= len(origin["alternatives"]):
+    def changes(self, record: ImportRecord) -> dict[str, Any]:
+        if self.index >= len(record["alternatives"]):
             raise SkysmithError("There is no such other reading. Set the layout by hand.")
-        return origin["alternatives"][self.index]["options"]
+        return record["alternatives"][self.index]["options"]
 
 
 class SKYSMITH_OT_mirror_sky(Correction):
@@ -101,8 +105,8 @@ class SKYSMITH_OT_mirror_sky(Correction):
     bl_idname = "skysmith.mirror_sky"
     bl_label = "Mirror Sky"
 
-    def changes(self, origin: dict[str, Any]) -> dict[str, Any]:
-        return {"mirror": not origin["detected"]["options"]["mirror"]}
+    def changes(self, record: ImportRecord) -> dict[str, Any]:
+        return {"mirror": not record["detected"]["options"]["mirror"]}
 
 
 class SKYSMITH_OT_turn_face(Correction):
@@ -117,10 +121,10 @@ class SKYSMITH_OT_turn_face(Correction):
         items=[(name.upper(), name, f"Turn the {name.lower()} face") for name in FACE_NAMES],
     )
 
-    def changes(self, origin: dict[str, Any]) -> dict[str, Any]:
+    def changes(self, record: ImportRecord) -> dict[str, Any]:
         from ..core.layouts import LayoutSpec
 
-        spec = LayoutSpec(**origin["detected"]["options"])
+        spec = LayoutSpec(**record["detected"]["options"])
         return spec.with_face_turned(FACE_NAMES.index(self.face.title())).options
 
 
@@ -147,26 +151,14 @@ class SKYSMITH_OT_step_sky(Correction):
     def steps(self) -> Steps:
         from ..core.scene.world import importing
 
-        sky = sky_world.editable(bpy.context.scene)
-        for path in importing.neighbours(sky, 1 if self.direction == "NEXT" else -1):
-            prepared = yield _or_none(importing.preparation(sky, path))
-            if prepared:
-                importing.replace(level_scene(), prepared)
-                return f"{prepared.name}: {prepared.origin['detected']['label']}"
-        raise SkysmithError("There is no other sky in this one's folder.")
+        sky = sky_world.editable()
+        with temporary_folder() as folder:
+            prepared = yield importing.stepping(sky, folder, 1 if self.direction == "NEXT" else -1)
+            importing.replace(level_scene(), prepared)
+        return f"{prepared.name}: {prepared.record['detected']['label']}"
 
 
-def _or_none(job: Any) -> Any:
-    """Folders hold previews and broken downloads too; stepping passes over them."""
-
-    def attempt() -> Any:
-        with suppress(SkysmithError):
-            return job()
-
-    return attempt
-
-
-def shows_world(shading: Any) -> bool:
+def shows_world(shading: bpy.types.View3DShading) -> bool:
     shown = {"MATERIAL": shading.use_scene_world, "RENDERED": shading.use_scene_world_render}
     return shown.get(shading.type, False)
 

@@ -12,10 +12,10 @@ class SKYSMITH_OT_extract_sun(SkyOperator):
     bl_label = "Extract Sun"
 
     def run(self, context: bpy.types.Context) -> str:
-        from ..core.scene.world.sun_lamp import extract_sun
+        from ..core.scene.world.sun_light import extract_sun
 
-        lamp = extract_sun(context.scene)
-        return f"The sun is now the lamp {lamp.name}"
+        sun = extract_sun(context.scene)
+        return f"The sun is now the light {sun.name}"
 
 
 class SKYSMITH_OT_restore_sun(SkyOperator):
@@ -25,7 +25,7 @@ class SKYSMITH_OT_restore_sun(SkyOperator):
     bl_label = "Put Sun Back"
 
     def run(self, context: bpy.types.Context) -> None:
-        from ..core.scene.world.sun_lamp import restore_sun
+        from ..core.scene.world.sun_light import restore_sun
 
         restore_sun(context.scene)
 

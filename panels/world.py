@@ -1,9 +1,11 @@
 """The sky's panels."""
 
-from typing import Any
+from typing import cast
 
 import bpy
+from bpy.types import Node, NodeSocketBool, UILayout
 
+from ..core.errors import SkysmithError
 from ..core.scene.world import sky_world
 from ..core.scene.world.sky_world import SkyWorld
 from ..operators.drawing import draw_text
@@ -11,10 +13,22 @@ from ..operators.sky import shows_world
 from .base import SidebarPanel
 
 
-def _socket(layout: Any, node: Any, name: str, text: str | None = None) -> None:
+def _socket(layout: UILayout | None, node: Node, name: str, text: str | None = None) -> None:
     """The node's own socket, so that the value has one home and can be animated."""
     if not node.inputs[name].is_linked:
         layout.prop(node.inputs[name], "default_value", text=text or name)
+
+
+def _is_on(node: Node, name: str) -> bool:
+    return cast(NodeSocketBool, node.inputs[name]).default_value
+
+
+def _advice(context: bpy.types.Context) -> str:
+    try:
+        sky_world.check_version(context.scene)
+    except SkysmithError as error:
+        return str(error)
+    return "Or drop any sky image on the viewport."
 
 
 class SKYSMITH_PT_sky(SidebarPanel):
@@ -25,7 +39,7 @@ class SKYSMITH_PT_sky(SidebarPanel):
         layout, sky = self.layout, sky_world.of(context.scene)
         layout.operator("skysmith.import_environment", icon="IMPORT")
         if sky is None:
-            draw_text(layout, "Or drop any sky image on the viewport.", context.region.width)
+            draw_text(layout, _advice(context), context.region.width)
             return
         if sky.world.preview:
             layout.template_icon(sky.world.preview.icon_id, scale=7)
@@ -41,10 +55,10 @@ class SKYSMITH_PT_sky(SidebarPanel):
         column.use_property_split, column.use_property_decorate = True, False
         column.prop(sky.rotation, "default_value", index=2, text="Rotation")
         _socket(column, sky.node("light"), "Strength")
-        if sun := sky.node("sun"):
-            is_lamp = sun.inputs["Extracted"].default_value
+        if sun := sky.find("sun"):
+            is_extracted = _is_on(sun, "Extracted")
             layout.operator(
-                "skysmith.restore_sun" if is_lamp else "skysmith.extract_sun", icon="LIGHT_SUN"
+                "skysmith.restore_sun" if is_extracted else "skysmith.extract_sun", icon="LIGHT_SUN"
             )
 
 
@@ -56,7 +70,8 @@ class SkySubpanel(SidebarPanel):
         return sky_world.of(context.scene) is not None
 
     def draw(self, context: bpy.types.Context) -> None:
-        self.draw_sky(SkyWorld(context.scene.world), context.region.width)
+        if sky := sky_world.of(context.scene):
+            self.draw_sky(sky, context.region.width)
 
     def draw_sky(self, sky: SkyWorld, width: int) -> None:
         raise NotImplementedError
@@ -66,24 +81,24 @@ class SKYSMITH_PT_sky_source(SkySubpanel):
     bl_label = "Source"
 
     def draw_sky(self, sky: SkyWorld, width: int) -> None:
-        layout, origin = self.layout, sky.origin
-        if not origin:
+        layout, record = self.layout, sky.record
+        if not record:
             layout.label(text="Baked from a render")
             return
-        detected = origin["detected"]
+        detected = record["detected"]
         draw_text(
             layout, f"{detected['label']} ({detected['confidence']:.0%} sure)", width, "CHECKMARK"
         )
         for reason in detected["reasons"]:
             draw_text(layout, reason, width, "DOT")
         column = layout.column(align=True)
-        for index, other in enumerate(origin["alternatives"][:2]):
+        for index, other in enumerate(record["alternatives"][:2]):
             column.operator(
                 "skysmith.use_alternative", text=f"Or: {other['difference']}", translate=False
             ).index = index
         row = layout.row(align=True)
         row.operator("skysmith.mirror_sky", text="Mirror")
-        if origin["has_faces"]:
+        if record["has_faces"]:
             row.operator_menu_enum("skysmith.turn_face", "face", text="Turn Face")
         row = layout.row(align=True)
         row.operator("skysmith.override_detection", text="Layout...")
@@ -101,7 +116,7 @@ class SKYSMITH_PT_sky_backdrop(SkySubpanel):
         _socket(layout, backdrop, "Blur")
         _socket(layout, backdrop, "Ground")
         column = layout.column()
-        column.active = backdrop.inputs["Ground"].default_value
+        column.active = _is_on(backdrop, "Ground")
         _socket(column, backdrop, "Height")
         _socket(column, backdrop, "Radius")
 

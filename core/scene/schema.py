@@ -8,7 +8,7 @@ exception to this page is a skybox's settings, which drivers and panels read by 
 from collections.abc import Iterable
 from typing import Any, Generic, TypedDict, TypeVar
 
-from bpy.types import ID, Collection, Object, Scene
+from bpy.types import ID, Collection, Object, Scene, World
 
 from ..errors import SkysmithError
 
@@ -97,6 +97,53 @@ class Stamp(Record):
 
     role = Field[str | None](_ROLE, None)
     version = Field(_VERSION, 0)
+
+
+# Worlds
+
+
+class Detected(TypedDict):
+    """A `Detection`, as panels show it."""
+
+    options: dict[str, Any]
+    label: str
+    confidence: float
+    reasons: list[str]
+
+
+class Alternative(Detected):
+    difference: str
+
+
+class ImportRecord(TypedDict):
+    """The files, the options and what was detected, so that an import can be made again."""
+
+    paths: list[str]
+    name: str
+    texture: str
+    size: int | None
+    colorspace: str | None
+    overrides: dict[str, Any]
+    has_faces: bool
+    detected: Detected
+    alternatives: list[Alternative]
+
+
+class WorldRecord(Record):
+    # An ImportRecord as JSON, since properties cannot hold None. A baked sky has none.
+    imported = Field("skysmith_origin", "null")
+
+
+class SunNodeRecord(Record):
+    """On a world's sun node."""
+
+    angle = Field("skysmith_angle", 0.0)
+
+
+class SunLightRecord(Record):
+    """On the object of an extracted sun."""
+
+    world = Field[World | None]("skysmith_world", None)
 
 
 # The 3D skybox

@@ -3,9 +3,13 @@ import numpy as np
 import pytest
 
 import skysmith
-from skysmith.core.scene.world import sky_world
+from skysmith.core.scene import schema
+from skysmith.core.scene.world import importing, sky_world
+from skysmith.core.shader.textures import TEXTURES
+from skysmith.core.worker import Worker
 from support import files
 from support.rendering import census, panorama
+from support.skies import painted
 
 
 def shown():
@@ -38,18 +42,18 @@ def test_mirroring_twice(sky):
 
 def test_turning_a_face(sky):
     bpy.ops.skysmith.turn_face(face="DOWN")
-    origin = sky.origin
-    turned = skysmith.load(origin["paths"], **origin["detected"]["options"])
+    record = sky.record
+    turned = skysmith.load(record["paths"], **record["detected"]["options"])
     assert np.array_equal(turned.faces[3], np.rot90(files.faces()["D"], -1))
-    assert files.error(shown()) > files.error(skysmith.load(origin["paths"])) + 0.003
+    assert files.error(shown()) > files.error(skysmith.load(record["paths"])) + 0.003
 
 
 def test_the_runner_up_and_back(sky):
-    first, second = sky.origin["detected"]["label"], sky.origin["alternatives"][0]["label"]
+    first, second = sky.record["detected"]["label"], sky.record["alternatives"][0]["label"]
     bpy.ops.skysmith.use_alternative()
-    assert sky.origin["detected"]["label"] == second
+    assert sky.record["detected"]["label"] == second
     bpy.ops.skysmith.use_alternative()
-    assert sky.origin["detected"]["label"] == first
+    assert sky.record["detected"]["label"] == first
 
 
 def test_overrides_are_set_and_cleared(sky):
@@ -86,3 +90,22 @@ def test_every_operator_and_property_has_a_tooltip():
         shown = [one for one in operator.properties[1:] if not one.is_hidden]
         items = [item for one in shown if one.type == "ENUM" for item in one.enum_items]
         assert [one.identifier for one in (operator, *shown, *items) if not one.description] == []
+
+
+def test_a_sky_from_a_newer_version_is_left_alone(scene):
+    world = skysmith.import_environment(painted("cube", 8))
+    schema.Stamp(world).version += 1
+    for change in (skysmith.reimport_environment, skysmith.extract_sun, skysmith.restore_sun):
+        with pytest.raises(skysmith.SkysmithError, match="newer Skysmith"):
+            change()
+    assert not bpy.ops.skysmith.mirror_sky.poll()
+    assert skysmith.import_environment(painted("cube", 8)) == scene.world != world
+
+
+@pytest.mark.parametrize("texture", TEXTURES)
+def test_a_worker_can_prepare_every_texture(scene, tmp_path, texture):
+    (path,) = painted("cube", 16).save(tmp_path / "in.exr")
+    skysmith.import_environment(path, texture)
+    expected = sky_world.of().image.pixels[:], sky_world.of().record
+    importing.replace(scene, Worker(importing.preparation(sky_world.of(), tmp_path)).result())
+    assert (sky_world.of().image.pixels[:], sky_world.of().record) == expected

@@ -33,6 +33,9 @@ bpy.ops.preferences.addon_enable(module=name)
 bpy.ops.wm.save_userpref()
 assert bpy.ops.skysmith.import_environment(filepath=str(folder / "sky.exr")) == {{"FINISHED"}}
 assert sys.modules[name].detect(folder / "sky.exr").layout == "cross_horizontal"
+import functools, importlib
+job = functools.partial(sys.modules[name].detect, folder / "sky.exr")
+assert importlib.import_module(name + ".core.worker").Worker(job).result() == job()
 """
 
 

@@ -1,11 +1,9 @@
-from pathlib import Path
-
 import pytest
 
-from support import window
+from support import window, world_window
 
 
 @pytest.mark.skipif(not window.IS_POSSIBLE, reason="needs a window")
-def test_an_artist_at_work(tmp_path):
-    window.launch(Path(window.__file__).with_name("world_window.py"), tmp_path)
-    assert (tmp_path / "out.dds").exists()
+@pytest.mark.parametrize("story", world_window.STORIES)
+def test_an_artist_at_work(tmp_path, story):
+    window.launch(world_window.__file__, tmp_path, story)

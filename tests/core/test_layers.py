@@ -70,3 +70,10 @@ def test_each_part_imports_only_from_lower_layers(graph):
 def test_no_modules_import_each_other(graph):
     order = list(TopologicalSorter(graph).static_order())  # A cycle raises, with its members.
     assert order.index("core.sphere_map") < order.index("core.environment")
+
+
+def test_one_module_starts_threads(graph):
+    modules = {"threading", "_thread", "concurrent", "multiprocessing"}
+    # The skybox's handlers may be called on a render's thread, and ask which one they are on.
+    users = [name for name in graph if graph[name] & modules and ".skybox" not in name]
+    assert users == ["core.parallel"]

@@ -21,11 +21,11 @@ DRAWN = {}
 IS_POSSIBLE = bool(bpy.app.binary_path and all(map(shutil.which, ("xvfb-run", "xdotool", "wish"))))
 
 
-def launch(script, folder):
-    """From a test: run a script of steps, which leaves its pictures in `folder`."""
+def launch(script, folder, story="steps"):
+    """From a test: run a script's function `story`, which leaves its pictures in `folder`."""
     tests = Path(__file__).resolve().parent.parent
     start = f"import sys; sys.path.append({str(tests)!r}); from support import window"
-    start += f"; window.play({str(script)!r})"
+    start += f"; window.play({str(script)!r}, {story!r})"
     screen = f"--server-args=-screen 0 {WIDTH}x{HEIGHT}x24 -fbdir {folder}"
     blender = [bpy.app.binary_path, "--factory-startup", "--python-expr", start, "--", folder]
     command = ["xvfb-run", "--auto-servernum", screen, *blender]
@@ -36,12 +36,12 @@ def launch(script, folder):
     assert "rna_uiItem" not in log and "UILayout" not in log, log
 
 
-def play(script):
-    """In the window: run a script's `steps`, then quit."""
+def play(script, story):
+    """In the window: run a script's steps, then quit."""
     runpy.run_path(str(Path(__file__).resolve().parent.parent / "conftest.py"))
     view = bpy.context.preferences.view
     view.show_splash = view.use_save_prompt = False
-    steps = runpy.run_path(script)["steps"]()
+    steps = runpy.run_path(script)[story]()
 
     def advance():
         faulthandler.dump_traceback_later(FROZEN_SECONDS, exit=True)

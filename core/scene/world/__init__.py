@@ -1,8 +1,8 @@
 """Skies as Blender worlds.
 
-preparing    files to one image, away from Blender's data
-building     that image to nodes, from the stock-node `groups`
+preparing    files to one image. Like `jobs`, it needs no Blender, so a worker can run it
+building     that image to nodes, from the stock `node_groups`
 importing    the public functions, which join the two
-sky_world    a finished world's controls and origin
-sun_lamp     its sun as a lamp
+sky_world    a finished world's controls, and the record of its import
+sun_light    its sun as a Sun light
 """

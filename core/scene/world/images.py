@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Image, World
 from mathutils import Color
 
 from ...arrays import Array
 from ...errors import SkysmithError
 from ...formats.color import COLORSPACES
-from .. import tags
+from .. import schema
 from .preparing import Prepared
 
 # What ACES's own OpenColorIO configurations call them.
@@ -23,21 +23,18 @@ OTHER_NAMES = {
 }
 
 
-def load(prepared: Prepared, pack: bool) -> Any:
+def load(prepared: Prepared, pack: bool) -> Image:
     """A file that is loaded, tagged and packed keeps its values; a generated image does not."""
     image = None
     try:
-        image = tags.tag(bpy.data.images.load(str(prepared.file)), "sky_image")
-        if pack or prepared.scratch:
+        image = schema.tag(bpy.data.images.load(str(prepared.file)), "sky_image")
+        if pack or prepared.is_temporary:
             image.pack()
     except RuntimeError as error:
         if image:
             bpy.data.images.remove(image)
         raise SkysmithError(f"Blender cannot load {prepared.name}: {str(error).strip()}") from None
-    finally:
-        if prepared.scratch:
-            prepared.scratch.cleanup()
-    if prepared.scratch:
+    if prepared.is_temporary:
         # This is where unpacking puts it.
         stem = f"{bpy.path.clean_name(prepared.name)}_{prepared.projection.name}_atlas"
         path = f"//textures/{stem}{prepared.file.suffix}"
@@ -50,13 +47,13 @@ def load(prepared: Prepared, pack: bool) -> Any:
     return image
 
 
-def in_working_space(color: Sequence[float]) -> Any:
+def in_working_space(color: Sequence[float]) -> Color:
     """A linear Rec. 709 colour as this file's shaders see it. From 5.0 that may be ACEScg."""
     return Color(color).from_rec709_linear_to_scene_linear()
 
 
-def set_preview(world: Any, pixels: Array) -> None:
+def set_preview(world: World, pixels: Array) -> None:
     preview = world.preview_ensure()
-    preview.image_size = pixels.shape[1::-1]
+    preview.image_size = pixels.shape[1::-1]  # type: ignore[assignment]
     opaque = np.pad(pixels[::-1], ((0, 0), (0, 0), (0, 1)), constant_values=255)
-    preview.image_pixels.foreach_set(opaque.view(np.int32).ravel())
+    preview.image_pixels.foreach_set(opaque.view(np.int32).ravel())  # type: ignore[arg-type]

@@ -1,9 +1,8 @@
-"""The slow half of an import. It touches no Blender data, so it may run on another thread."""
+"""The slow half of an import. It needs no Blender, so a worker process can run it."""
 
-import tempfile
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -19,6 +18,9 @@ from ...projections import PROJECTIONS, Projection, texels
 from ...shader import atlas
 from ...shader.textures import TEXTURES
 from ...sphere_map import SphereMap
+
+if TYPE_CHECKING:
+    from ..schema import Detected, ImportRecord
 
 PREVIEW_HEIGHT = 96
 BLENDER_FORMATS = ("openexr", "hdr", "png", "jpeg", "targa", "tiff")
@@ -39,21 +41,21 @@ class Prepared:
     projection: Projection
     size: int
     file: Path
-    """The image for Blender to load: the user's own, or one in `scratch`."""
+    """The image for Blender to load: the user's own, or a temporary one."""
     colorspace: str
     sun: lighting.Sun | None
     preview: Array
-    scratch: "tempfile.TemporaryDirectory[str] | None"
-    origin: dict[str, Any] | None = None
-    """The files, the options and what was detected, so that the import can be made again."""
+    is_temporary: bool
+    record: "ImportRecord | None" = None
 
 
 def from_files(
-    path: Paths, texture: str = "auto", size: int | None = None, **overrides: Any
+    folder: Path, path: Paths, texture: str = "auto", size: int | None = None, **overrides: Any
 ) -> Prepared:
+    """`folder` is for a temporary image, and must last until Blender has packed it."""
     texture = choose("texture", texture, TEXTURES)
     sky = loading.open_sky(path, **overrides)
-    origin = {
+    record: ImportRecord = {
         "paths": [str(one.absolute()) for one in sky.paths],
         "texture": texture,
         "size": size,
@@ -61,9 +63,9 @@ def from_files(
         "colorspace": overrides.pop("colorspace", None),
         "overrides": overrides,
         "has_faces": LAYOUTS[sky.detection.spec.layout].is_cube,
-        "detected": _record(sky.detection),
+        "detected": _detected(sky.detection),
         "alternatives": [
-            _record(other) | {"difference": other.spec.compared_to(sky.detection.spec)}
+            {**_detected(other), "difference": other.spec.compared_to(sky.detection.spec)}
             for other in sky.detection.alternatives
         ],
     }
@@ -73,28 +75,27 @@ def from_files(
     )
     del sky
     if is_native:
-        prepared = _prepared(environment, name, file, environment.colorspace, None)
+        prepared = _prepared(environment, name, file, environment.colorspace, is_temporary=False)
     else:
         # Rebinding lets the source's pixels go as soon as the texture's are made.
         environment = _as_texture(environment, texture, size)
-        prepared = from_environment(environment, name, environment.projection.name)
-    prepared.origin = origin
+        prepared = from_environment(folder, environment, name, environment.projection.name)
+    prepared.record = record
     return prepared
 
 
 def from_environment(
-    environment: SphereMap, name: str, texture: str = "auto", size: int | None = None
+    folder: Path, environment: SphereMap, name: str, texture: str = "auto", size: int | None = None
 ) -> Prepared:
     environment = _as_texture(environment, choose("texture", texture, TEXTURES), size)
     try:
-        scratch = tempfile.TemporaryDirectory(prefix="skysmith-")
-        file = atlas.write(environment, Path(scratch.name, "atlas"))
+        file = atlas.write(environment, folder / "atlas")
     except OSError as error:
         raise SkysmithError(
             f"The temporary folder cannot be written to: {error.strerror}."
         ) from None
     return _prepared(
-        environment, name, file, "linear" if file.suffix == ".exr" else "srgb", scratch
+        environment, name, file, "linear" if file.suffix == ".exr" else "srgb", is_temporary=True
     )
 
 
@@ -119,20 +120,20 @@ def _blender_reads(sky: loading.Sky) -> bool:
 
 
 def _prepared(
-    environment: SphereMap, name: str, file: Path, colorspace: str, scratch: Any
+    environment: SphereMap, name: str, file: Path, colorspace: str, is_temporary: bool
 ) -> Prepared:
     directions = texels.directions(PROJECTIONS["latlong"], (PREVIEW_HEIGHT, 2 * PREVIEW_HEIGHT))
     preview = encode(environment.sample(directions[0].astype(np.float32)), "linear", np.uint8)
     sun = lighting.find_sun(environment)
     return Prepared(
-        name, environment.projection, environment.size, file, colorspace, sun, preview, scratch
+        name, environment.projection, environment.size, file, colorspace, sun, preview, is_temporary
     )
 
 
-def _record(found: Detection) -> dict[str, Any]:
+def _detected(found: Detection) -> "Detected":
     return {
         "options": found.spec.options,
         "label": found.spec.label,
         "confidence": found.confidence,
-        "reasons": found.reasons,
+        "reasons": list(found.reasons),
     }

@@ -1,67 +1,102 @@
 """A world that Skysmith made, and where its state lives. Panels use this, so it is light."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import cast
+
+import bpy
+from bpy.types import (
+    Image,
+    Node,
+    NodeSocketFloat,
+    NodeSocketVectorEuler,
+    NodeTree,
+    Object,
+    Scene,
+    ShaderNodeTexEnvironment,
+    World,
+)
 
 from ...errors import SkysmithError
-from .. import tags
+from .. import schema
+from ..schema import ImportRecord
 
 ROLE = "sky"
-ORIGIN = "skysmith_origin"
-SUN_ANGLE = "skysmith_angle"
-LAMP_WORLD = "skysmith_world"
+SUN_ROLE = "sun_lamp"
+NEEDED_NODES = ("backdrop", "mapping", "scatter", "texture", "light")
 
 
 @dataclass(frozen=True)
 class SkyWorld:
-    world: Any
-
-    def node(self, role: str) -> Any:
-        return tags.find(self.world.node_tree.nodes, role)
+    world: World
 
     @property
-    def rotation(self) -> Any:
-        return self.node("mapping").inputs["Rotation"]
+    def tree(self) -> NodeTree:
+        return cast(NodeTree, self.world.node_tree)
+
+    def find(self, role: str) -> Node | None:
+        return schema.find(self.tree.nodes, role)
+
+    def node(self, role: str) -> Node:
+        """One of NEEDED_NODES."""
+        return cast(Node, self.find(role))
 
     @property
-    def strength(self) -> Any:
-        return self.node("light").inputs["Strength"]
+    def rotation(self) -> NodeSocketVectorEuler:
+        return cast(NodeSocketVectorEuler, self.node("mapping").inputs["Rotation"])
 
     @property
-    def image(self) -> Any:
-        return self.node("texture").image
+    def strength(self) -> NodeSocketFloat:
+        return cast(NodeSocketFloat, self.node("light").inputs["Strength"])
 
     @property
-    def origin(self) -> dict[str, Any]:
-        """What `Prepared.origin` was. It is empty for a baked sky."""
-        return json.loads(self.world.get(ORIGIN, "null")) or {}
+    def texture(self) -> ShaderNodeTexEnvironment:
+        return cast(ShaderNodeTexEnvironment, self.node("texture"))
 
-    def require_origin(self) -> dict[str, Any]:
-        if not self.origin:
+    @property
+    def image(self) -> Image | None:
+        return self.texture.image
+
+    @property
+    def record(self) -> ImportRecord | None:
+        """None for a baked sky."""
+        return json.loads(schema.WorldRecord(self.world).imported)
+
+    def require_record(self) -> ImportRecord:
+        if not (record := self.record):
             raise SkysmithError("This sky was baked, so it has no files to read again.")
-        return self.origin
+        return record
 
-    def lamps(self, objects: Any) -> list[Any]:
+    def sun_lights(self, objects: Iterable[Object]) -> list[Object]:
         """Those of `objects` that are this sky's extracted sun."""
         return [
             one
             for one in objects
-            if tags.role_of(one) == "sun_lamp" and one.get(LAMP_WORLD) == self.world
+            if schema.role_of(one) == SUN_ROLE and schema.SunLightRecord(one).world == self.world
         ]
 
 
-def of(scene: Any) -> SkyWorld | None:
-    """The scene's world, if it is one of ours and still has the nodes that matter."""
-    if tags.role_of(scene.world) != ROLE or scene.world.node_tree is None:
+def _world(scene: Scene | None) -> World | None:
+    return (scene or bpy.context.scene).world
+
+
+def check_version(scene: Scene | None = None) -> None:
+    if schema.role_of(world := _world(scene)):
+        schema.check_version("This sky", schema.Stamp(world).version)
+
+
+def of(scene: Scene | None = None) -> SkyWorld | None:
+    """The scene's world, if it is ours, in a known format, and has the nodes that matter."""
+    world = _world(scene)
+    if world is None or schema.role_of(world) != ROLE or world.node_tree is None:
         return None
-    sky = SkyWorld(scene.world)
-    return (
-        sky if all(map(sky.node, ("backdrop", "mapping", "scatter", "texture", "light"))) else None
-    )
+    sky, is_known = SkyWorld(world), schema.Stamp(world).version <= schema.FORMAT_VERSION
+    return sky if is_known and all(map(sky.find, NEEDED_NODES)) else None
 
 
-def editable(scene: Any) -> SkyWorld:
+def editable(scene: Scene | None = None) -> SkyWorld:
+    check_version(scene)
     sky = of(scene)
     if sky is None:
         raise SkysmithError("The scene's world is not a Skysmith sky. Import an environment first.")

@@ -5,6 +5,7 @@ from math import pi, radians
 from typing import Any
 
 import numpy as np
+from bpy.types import NodeOutputs, NodeSocket, NodeTree
 
 from ...projections import Projection
 from ...shader import atlas
@@ -12,17 +13,21 @@ from ..nodes import Builder, Socket, shared_group
 
 SPREAD = radians(3)
 """EEVEE gathers light from a coarse copy of the world, where a sun must span several texels."""
+Scalar = Any
+"""A number, or a symbol that is being traced into nodes."""
 VECTOR: Socket = ("Vector", "Vector", {"hide_value": True})
 BLUR: Socket = ("Blur", "Float", {"hide_value": True})
 
 
-def _number(name: str, default: float, description: str, most: float = 1e9, **more: Any) -> Socket:
+def _number(
+    name: str, default: float, description: str, most: float = 1e9, **more: object
+) -> Socket:
     limits = {"default_value": default, "min_value": 0, "max_value": most}
     return name, "Float", limits | {"description": description} | more
 
 
-def look_up(projection: Projection) -> Any:
-    def build(nodes: Builder, inputs: Any) -> list[Any]:
+def look_up(projection: Projection) -> NodeTree:
+    def build(nodes: Builder, inputs: NodeOutputs) -> list[NodeSocket]:
         direction = nodes.split(nodes.vector("NORMALIZE", inputs["Vector"]))
         formula = partial(atlas.look_up, projection)
         return [nodes.join(nodes.formula(formula, *direction, inputs["Face Size"]))]
@@ -33,7 +38,7 @@ def look_up(projection: Projection) -> Any:
     )
 
 
-def backdrop() -> Any:
+def backdrop() -> NodeTree:
     """Where the camera's rays look. All other rays go straight, so lighting is unchanged."""
     inputs = [
         _number(
@@ -56,7 +61,7 @@ def backdrop() -> Any:
     return shared_group("Sky Backdrop", "backdrop", inputs, [VECTOR, BLUR], _build_backdrop)
 
 
-def _build_backdrop(nodes: Builder, inputs: Any) -> list[Any]:
+def _build_backdrop(nodes: Builder, inputs: NodeOutputs) -> list[NodeSocket]:
     is_seen = nodes.node("ShaderNodeLightPath", hide=True).outputs["Is Camera Ray"]
     ray = nodes.node("ShaderNodeTexCoord", hide=True).outputs["Generated"]
     eye = nodes.node(
@@ -76,8 +81,15 @@ def _build_backdrop(nodes: Builder, inputs: Any) -> list[Any]:
 
 
 def _on_dome(
-    x: Any, y: Any, z: Any, eye_x: Any, eye_y: Any, eye_z: Any, height: Any, radius: Any
-) -> list[Any]:
+    x: Scalar,
+    y: Scalar,
+    z: Scalar,
+    eye_x: Scalar,
+    eye_y: Scalar,
+    eye_z: Scalar,
+    height: Scalar,
+    radius: Scalar,
+) -> list[Scalar]:
     """Where a ray meets the floor or the dome, as seen from where the sky was photographed."""
     above = eye_z - height
     along = eye_x * x + eye_y * y + above * z
@@ -89,10 +101,10 @@ def _on_dome(
     return [x * reach + eye_x, y * reach + eye_y, z * reach + above]
 
 
-def scatter() -> Any:
+def scatter() -> NodeTree:
     """Each sample looks somewhere else, and the render's averaging does the blurring."""
 
-    def build(nodes: Builder, inputs: Any) -> list[Any]:
+    def build(nodes: Builder, inputs: NodeOutputs) -> list[NodeSocket]:
         noise = nodes.node("ShaderNodeTexWhiteNoise", {0: inputs["Vector"]}, hide=True)
         offset = nodes.join(nodes.formula(_in_ball, *nodes.split(noise.outputs["Color"])))
         scattered = nodes.vector(
@@ -107,14 +119,14 @@ def scatter() -> Any:
     return shared_group("Sky Blur", "scatter", [VECTOR, BLUR], [VECTOR], build)
 
 
-def _in_ball(u: Any, v: Any, w: Any) -> list[Any]:
+def _in_ball(u: Scalar, v: Scalar, w: Scalar) -> list[Scalar]:
     """A point in the unit ball, likelier near its centre, for three random numbers."""
     height, radius = u * 2 + -1, np.sqrt(w)
     ring = np.sqrt(1 - height * height) * radius
     return [ring * np.cos(v * (2 * pi)), ring * np.sin(v * (2 * pi)), height * radius]
 
 
-def light() -> Any:
+def light() -> NodeTree:
     inputs = [
         ("Color", "Color", {}),
         _number("Strength", 1, "How brightly the sky lights the scene and shows behind it"),
@@ -122,7 +134,7 @@ def light() -> Any:
         ("EEVEE Color", "Color", {"hide_value": True}),
     ]
 
-    def build(nodes: Builder, inputs: Any) -> list[Any]:
+    def build(nodes: Builder, inputs: NodeOutputs) -> list[NodeSocket]:
         is_seen = nodes.node("ShaderNodeLightPath", hide=True).outputs["Is Camera Ray"]
         backdrop = nodes.scalar(
             "MULTIPLY", is_seen, nodes.scalar("SUBTRACT", inputs["Backdrop"], 1)
@@ -139,10 +151,10 @@ def light() -> Any:
     )
 
 
-def sun() -> Any:
+def sun() -> NodeTree:
     """Cuts the sun out of the sky, and where it is still needed, paints it back wide and smooth.
 
-    That is for a Sun lamp to take its place, for a blurred backdrop that it would only speckle,
+    That is for a Sun light to take its place, for a blurred backdrop that it would only speckle,
     and for EEVEE, which loses much of a small, hot sun's light.
     """
     inputs = [
@@ -160,7 +172,7 @@ def sun() -> Any:
     return shared_group("Sky Sun", "sun", inputs, outputs, _build_sun)
 
 
-def _build_sun(nodes: Builder, inputs: Any) -> list[Any]:
+def _build_sun(nodes: Builder, inputs: NodeOutputs) -> list[NodeSocket]:
     is_seen = nodes.node("ShaderNodeLightPath", hide=True).outputs["Is Camera Ray"]
     straight, scattered = (
         nodes.vector("DISTANCE", nodes.vector("NORMALIZE", inputs[name]), inputs["Direction"])
@@ -184,17 +196,19 @@ def _build_sun(nodes: Builder, inputs: Any) -> list[Any]:
     ]
 
 
-def _sun_shares(distance: Any, blur: Any, is_seen: Any, is_extracted: Any) -> list[Any]:
+def _sun_shares(
+    distance: Scalar, blur: Scalar, is_seen: Scalar, is_extracted: Scalar
+) -> list[Scalar]:
     """A smooth disc of unit light; then whether to cut and to paint, for Cycles and for EEVEE."""
     is_blurred, is_lighting = blur > 0, 1 - is_seen
     radius = np.where(is_blurred, blur, SPREAD)
     inside = np.maximum(1 - distance * distance / (radius * radius), 0)
     glow = inside * inside * (3 / pi) / (radius * radius)
-    is_lamp = is_lighting * is_extracted
+    is_replaced = is_lighting * is_extracted
     return [
         glow,
-        is_lamp + is_blurred,
+        is_replaced + is_blurred,
         is_blurred,
         is_lighting + is_blurred,
-        is_lighting - is_lamp + is_blurred,
+        is_lighting - is_replaced + is_blurred,
     ]
