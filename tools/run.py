@@ -6,7 +6,7 @@
     python3 tools/run.py benchmark [PART]     Skysmith beside its peers
     python3 tools/run.py script FILE [ARGS]   any script inside Blender
 
-`--blender` before the job picks one: a path, "wheel", or a Debian suite (trixie, sid).
+`--blender` before the job picks one: a path, "wheel", "wheel-4.2", or a Debian suite (trixie, sid).
 """
 
 import argparse
@@ -69,6 +69,8 @@ def prepare(_blender: str | None, _arguments: list[str]) -> None:
     runtimes.apt_install(*CONVERTERS, *runtimes.ROOT_BUILDERS)
     if platform.machine() == "x86_64":
         runtimes.apt_install(*runtimes.WHEEL_LIBRARIES.split())
+    else:
+        runtimes.apt_install(runtimes.EMULATOR)
     runtimes.virtualenv("pytest", "pytest")
 
 

@@ -4,6 +4,7 @@ import hashlib
 import os
 import platform
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -24,6 +25,8 @@ WHEEL_LIBRARIES = (
     "libx11-6 libxi6 libxxf86vm1 libxfixes3 libxrender1 libxkbcommon0 libsm6 libgl1 libegl1 "
     "libgl1-mesa-dri"
 )
+OLDEST_WHEELS = ("bpy==4.2.*", "numpy==1.24.*", "OpenImageIO==3.0.*", "zstandard")
+EMULATOR = "qemu-user"
 
 
 @dataclass
@@ -40,10 +43,12 @@ class Runtime:
 
 
 def get(name: str | None = None) -> Runtime:
-    """The runtime called `name`: a Debian suite, "wheel" or a path. By default, the easiest."""
+    """The runtime called `name`: a suite, "wheel", "wheel-4.2" or a path. Else the easiest."""
     name = name or os.environ.get("BLENDER") or _installed_blender()
     if name is None:
         name = "wheel" if _wheel_exists() else SUITES[0]
+    if name == "wheel-4.2":
+        return _oldest_wheel()
     if name == "wheel":
         apt_install(*WHEEL_LIBRARIES.split())
         return Runtime([str(virtualenv("wheel", "bpy>=4.5", "zstandard"))], is_wheel=True)
@@ -101,22 +106,63 @@ def _debian_root(suite: str) -> Runtime:
     if sys.platform != "linux":
         sys.exit("Install Blender 4.2 or later, or run this with Python 3.11 or 3.13.")
     apt_install(*ROOT_BUILDERS)
-    root = _cached(f"debian-{suite}", DEBIAN_PACKAGES)
-    if not root.exists():
-        unfinished = root.with_suffix(".part")
-        shutil.rmtree(unfinished, ignore_errors=True)
-        CACHE.mkdir(parents=True, exist_ok=True)
-        # A host behind a mirror may have relaxed apt's date checks; the root needs the same.
-        settings = subprocess.getoutput("apt-config dump Acquire").splitlines()
-        options = [f"--aptopt={line}" for line in settings if "::Check-" in line]
-        include = f"--include={DEBIAN_PACKAGES}"
-        subprocess.run(
-            ["mmdebstrap", "--variant=apt", include, *options, suite, unfinished], check=True
-        )
-        unfinished.rename(root)
+    root = _bootstrap(
+        _cached(f"debian-{suite}", DEBIAN_PACKAGES), suite, DEBIAN_PACKAGES, "--variant=apt"
+    )
     # Only the programs come from the root: the user's files keep their paths.
     mounts = [word for top in ("/usr", "/etc") for word in ("--ro-bind", f"{root}{top}", top)]
     path = ["--setenv", "PATH", "/usr/bin"]
     return Runtime(
         ["bwrap", "--die-with-parent", "--dev-bind", "/", "/", *mounts, *path, "blender"]
     )
+
+
+def _oldest_wheel() -> Runtime:
+    """The official 4.2 wheel. It needs Python 3.11 and x86-64, which may be emulated."""
+    is_native = platform.machine() == "x86_64"
+    apt_install(*ROOT_BUILDERS, *([] if is_native else [EMULATOR]))
+    packages = f"python3.11 libstdc++6 libgomp1 {WHEEL_LIBRARIES}"
+    root = _cached("wheel-4.2", packages, OLDEST_WHEELS)
+    _bootstrap(root, "bookworm", packages, "--variant=extract", "--architectures=amd64")
+    python = root / "usr" / "bin" / "python-with-bpy"
+    if not python.exists():
+        pip = [
+            virtualenv("pytest", "pytest"),
+            "-m",
+            "pip",
+            "install",
+            "--quiet",
+            "--only-binary=:all:",
+        ]
+        tags = [
+            "--platform=manylinux_2_28_x86_64",
+            "--platform=manylinux2014_x86_64",
+            "--python-version=3.11",
+        ]
+        target = f"--target={root}/usr/lib/python3/dist-packages"
+        subprocess.run([*pip, *tags, target, *OLDEST_WHEELS], check=True)
+        libraries = [root / top / "x86_64-linux-gnu" for top in ("lib", "usr/lib")]
+        command = [
+            *([] if is_native else ["qemu-x86_64"]),
+            f"{libraries[0]}/ld-linux-x86-64.so.2",
+            *("--library-path", ":".join(map(str, libraries))),
+            # This makes the script `sys.executable`, so that its child processes start alike.
+            *("--argv0", str(python), f"{root}/usr/bin/python3.11"),
+        ]
+        python.write_text(f'#!/bin/sh\nexec {shlex.join(command)} "$@"\n')
+        python.chmod(0o755)
+    return Runtime([str(python)], is_wheel=True)
+
+
+def _bootstrap(root: Path, suite: str, packages: str, *options: str) -> Path:
+    if not root.exists():
+        unfinished = root.with_name(f"{root.name}.part")
+        shutil.rmtree(unfinished, ignore_errors=True)
+        CACHE.mkdir(parents=True, exist_ok=True)
+        # A host behind a mirror may have relaxed apt's date checks; the root needs the same.
+        settings = subprocess.getoutput("apt-config dump Acquire").splitlines()
+        checks = [f"--aptopt={line}" for line in settings if "::Check-" in line]
+        command = ["mmdebstrap", *options, f"--include={packages}", *checks, suite]
+        subprocess.run([*command, unfinished], check=True)
+        unfinished.rename(root)
+    return root
