@@ -1,4 +1,4 @@
-"""Reading any file into a Image. OpenImageIO decodes all but the texture containers."""
+"""Reading any file into an Image. OpenImageIO decodes all but the texture containers."""
 
 import re
 from pathlib import Path

@@ -90,13 +90,17 @@ def test_blenders_command_line(folder):
     scene.camera = bpy.data.objects.new("Camera", bpy.data.cameras.new("Camera"))
     scene.collection.objects.link(scene.camera)
     bpy.ops.wm.save_as_mainfile(filepath=str(folder / "level.blend"))
+    (folder / "real.blend").touch(0o640)
+    (folder / "a.blend").symlink_to("real.blend")
     for command in (
-        "import sky.exr a.blend --into level.blend --texture isocube --strength 2",
+        "import sky.exr a.blend --into level.blend --texture isocube --strength 2 --overwrite",
         "skybox a.blend b.blend --collection Far --scale 16",
         "bake b.blend baked.hdr --resolution 16 --to latlong",
     ):
         result = blender("skysmith", *command.split())
         assert result.returncode == 0, result.stdout + result.stderr
+    assert (folder / "a.blend").is_symlink()
+    assert (folder / "real.blend").stat().st_mode & 0o777 == 0o640
     baked, source = (skysmith.load(folder / name) for name in ("baked.hdr", "sky.exr"))
     assert baked.sample([1, 2, 3]) == pytest.approx(2 * source.sample([1, 2, 3]), abs=0.05)
     bpy.ops.wm.open_mainfile(filepath=str(folder / "b.blend"))

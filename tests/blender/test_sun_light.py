@@ -1,4 +1,5 @@
 import math
+from pathlib import Path
 
 import bpy
 import numpy as np
@@ -90,3 +91,16 @@ def test_a_blurred_backdrop_keeps_its_sun_and_has_no_speckles(scene):
 def test_shrinking_sunrise_keeps_its_energy():
     sky = skysmith.load(studio_light("sunrise"))
     assert flux(sky.convert("cube", 32)) == pytest.approx(flux(sky), rel=0.005)
+
+
+def test_a_world_saved_in_format_1_can_still_be_changed():
+    bpy.ops.wm.open_mainfile(filepath=str(Path(__file__).parent / "stored/worlds/v1_sun.blend"))
+    sky = sky_world.editable()
+    assert (sky.record["name"], sky.record["overrides"]) == ("sunny", {"mirror": True})
+    assert sky.strength.default_value == 2 and sky.image.packed_file
+    (stored,) = sky.sun_lights(bpy.data.objects)
+    angle, rotation = stored.data.angle, stored.rotation_euler[:]
+    skysmith.restore_sun()
+    assert not bpy.data.objects
+    again = skysmith.extract_sun()
+    assert (again.data.angle, again.rotation_euler[:]) == (angle, rotation) and angle > 0
