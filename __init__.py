@@ -24,12 +24,15 @@ _MODULES = {
     "restore_sun": ".core.scene.world.sun_light",
     "bake": ".core.scene.baking",
     "create_skybox": ".core.scene.skybox",
+    "new_skybox": ".core.scene.skybox",
     "remove_skybox": ".core.scene.skybox",
     "get_skybox": ".core.scene.skybox",
 }
 
 
 def __getattr__(name: str) -> Any:
+    if name == "glTF2ExportUserExtension":
+        return import_module(".core.scene.skybox.runtime.gltf", __name__).ExportHook
     if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(import_module(_MODULES[name], __name__), name)

@@ -1,8 +1,8 @@
 """Operators: properties in, one core call, a report out."""
 
-from . import command, exporting, importing, sky, skybox, sun
+from . import command, exporting, framing, importing, sky, skybox, sun
 
-MODULES = (importing, sky, sun, exporting, skybox, command)
+MODULES = (importing, sky, sun, exporting, skybox, framing, command)
 
 
 def register() -> None:

@@ -4,15 +4,22 @@ from typing import Any
 
 import bpy
 
-from ..core.scene.skybox import Skybox, rig
+from ..core.scene.skybox import Skybox, get_skybox
+from ..core.scene.skybox.rig import build
 from ..operators.drawing import draw_text
 from .base import SidebarPanel
 
 
 def _skybox(context: bpy.types.Context) -> Skybox | None:
-    """The skybox to show, unless it is waiting to be rebuilt."""
-    skybox = rig.skybox_of(rig.level_of(context.scene))
-    return skybox if skybox and skybox.origin and skybox.sky and skybox.scenery else None
+    """The skybox whose settings can be shown."""
+    skybox = get_skybox(context.scene)
+    return skybox if skybox and skybox.is_editable and build.is_intact(skybox) else None
+
+
+def _toggle(layout: Any, skybox: Skybox, setting: str, text: str = "") -> None:
+    """A checkbox for a setting that changes the rig, which only an operator may do."""
+    icon = "CHECKBOX_HLT" if getattr(skybox, setting) else "CHECKBOX_DEHLT"
+    layout.operator("skysmith.toggle_skybox", text=text, icon=icon, emboss=False).setting = setting
 
 
 def _settings(layout: Any, skybox: Skybox, heading: str = "", **labels: str) -> Any:
@@ -34,7 +41,7 @@ class SKYSMITH_PT_skybox(SidebarPanel):
     def draw(self, context: bpy.types.Context) -> None:
         layout, skybox = self.layout, _skybox(context)
         if skybox is None:
-            layout.operator("skysmith.create_skybox", text="Create 3D Skybox...", icon="ADD")
+            self.draw_without_rig(context)
             return
         is_editing = context.scene == skybox.sky
         row = layout.row(align=True)
@@ -48,11 +55,29 @@ class SKYSMITH_PT_skybox(SidebarPanel):
         _settings(layout, skybox, mode="Mode")
         self.draw_findings(context, skybox)
 
+    def draw_without_rig(self, context: bpy.types.Context) -> None:
+        layout, skybox = self.layout, get_skybox(context.scene)
+        if skybox is None:
+            layout.operator("skysmith.new_skybox", icon="ADD")
+            layout.operator(
+                "skysmith.create_skybox", text="Create from Scenery...", icon="OUTLINER_COLLECTION"
+            )
+        elif not skybox.is_editable:
+            text = "This skybox is linked from another file, or was saved by a newer Skysmith."
+            draw_text(layout, text, context.region.width, "INFO")
+        else:
+            text = "A part of this skybox is missing, or belongs to another scene."
+            draw_text(layout, text, context.region.width, "INFO")
+            row = layout.row(align=True)
+            row.operator("skysmith.repair_skybox", text="Repair", icon="TOOL_SETTINGS")
+            row.operator("skysmith.remove_skybox", text="", icon="X")
+
     def draw_findings(self, context: bpy.types.Context, skybox: Skybox) -> None:
         layout, width = self.layout, context.region.width
         if skybox.full_size_reason and skybox.mode != "FULL_SIZE":
             draw_text(layout, f"Drawn full size: {skybox.full_size_reason}.", width, "INFO")
-        for problem in skybox.problems:
+        # The miniature is measured on leaving it, and until then may be as empty as it likes.
+        for problem in skybox.problems if context.scene == skybox.scene else ():
             draw_text(layout.box(), problem, width - 20, "ERROR")
         row = layout.row(align=True)
         row.operator("skysmith.check_skybox", text="Check", icon="CHECKMARK")
@@ -89,7 +114,7 @@ class SKYSMITH_PT_skybox_haze(SkyboxSubpanel):
 
     def draw_header(self, context: bpy.types.Context) -> None:
         if skybox := _skybox(context):
-            self.layout.prop(skybox.origin, '["haze"]', text="")
+            _toggle(self.layout, skybox, "haze")
 
     def draw_settings(self, layout: Any, skybox: Skybox) -> None:
         layout.active = skybox.haze
@@ -103,14 +128,16 @@ class SKYSMITH_PT_skybox_layer(SkyboxSubpanel):
     def draw_settings(self, layout: Any, skybox: Skybox) -> None:
         layout.active = skybox.is_layered or skybox.sky_pass
         _settings(layout, skybox, samples="Samples")
-        _settings(layout, skybox, sky_pass="Own Pass")
+        split = layout.split(factor=0.4)
+        split.label()
+        row = split.row()
+        row.alignment = "LEFT"
+        _toggle(row, skybox, "sky_pass", "Own Pass")
         _settings(layout, skybox, clipping="Clipping")
         if skybox.clipping == "MANUAL":
             _settings(layout, skybox, clip_start="Start", clip_end="End")
-        elif camera := skybox.sky.camera:
-            near, far = (
-                x * skybox.magnification for x in (camera.data.clip_start, camera.data.clip_end)
-            )
+        elif skybox.clip_planes:
+            near, far = skybox.clip_planes
             row = layout.row()
             row.alignment = "RIGHT"
             row.label(text=f"{near:,.1f} to {far:,.0f}", translate=False)

@@ -18,14 +18,16 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-LIMITS = {"cycles": 1, "eevee": 2}
-# Software OpenGL makes every EEVEE sample slow, and its picture hardly depends on them.
-ERROR_FRAMES = {
-    "cycles": {"width": 64, "samples": 32},
-    "eevee": {"width": 64, "samples": 1},
-    "workbench": {"width": 64},
-}
+ENGINES = ("cycles", "eevee")
 TIMED_FRAMES = {"cycles": {"width": 720, "samples": 128}, "eevee": {"width": 720, "samples": 64}}
+TIMED_CASES = (
+    "moving_camera",
+    "terrain_under_level",
+    "terrain_meets_level",
+    "terrain_overlaps_level",
+    "level_mist",
+    "denoised",
+)
 OVER = " (over)"
 
 # Row, column, text.
@@ -34,13 +36,14 @@ Cells = Iterator[tuple[str, str, str]]
 
 def errors(engines: list[str], names: list[str]) -> Cells:
     from support.skybox_cases import CASES, measure
+    from support.skybox_limits import FRAMES, faults
 
     for engine in engines:
         for name in names or CASES:
-            result = measure(name, engine=engine, **ERROR_FRAMES[engine])
+            result = measure(name, engine=engine, **FRAMES[engine])
             mode = "" if result.is_layered else " F"
-            verdict = OVER if result.error >= LIMITS.get(engine, 255) else ""
-            yield name, engine, f"{result.error:.2f}{mode}{verdict}"
+            verdict = OVER if faults(engine, name, result) else ""
+            yield name, engine, f"{result.error:.2f} / {result.worst:.0f}{mode}{verdict}"
 
 
 def times(engines: list[str], names: list[str]) -> Cells:
@@ -48,7 +51,7 @@ def times(engines: list[str], names: list[str]) -> Cells:
     from support.skybox_scene import render
 
     for engine in engines:
-        for name in names or ("moving_camera", "terrain_under_level"):
+        for name in names or TIMED_CASES:
             # Compiles the shaders, which would count against whichever came first.
             build(name, engine=engine, samples=1)
             render()
@@ -60,16 +63,18 @@ def times(engines: list[str], names: list[str]) -> Cells:
 
 
 def set_up(_engines: list[str], _names: list[str]) -> Cells:
-    from skysmith.core.scene.skybox import handlers, remove_skybox
+    from skysmith.core.scene.skybox import get_skybox, remove_skybox, sync
+    from skysmith.core.scene.skybox.proxies.derive import release
     from support.skybox_scene import Stage
 
     stage = Stage()
     stage.scatter_rocks(5000)
     steps = {
         "create": stage.finish,
-        "first measuring": lambda: handlers.refresh(stage.scene),
-        "sync before a render or save": lambda: handlers.refresh(stage.scene),
-        "sync after an edit": lambda: handlers.refresh(stage.scene, measure=False),
+        "first render or save": lambda: (sync.prepare(get_skybox()), release()),
+        "each later one": lambda: (sync.prepare(get_skybox()), release()),
+        "switch haze on": lambda: setattr(get_skybox(), "haze", True),
+        "render or save with haze": lambda: (sync.prepare(get_skybox()), release()),
         "remove": remove_skybox,
     }
     for name, step in steps.items():
@@ -114,7 +119,7 @@ def main() -> None:
     )
     parser.add_argument("table", choices=TABLES)
     parser.add_argument("--blender", nargs="+", default=["trixie", "sid"])
-    parser.add_argument("--engine", nargs="+", default=list(LIMITS), choices=ERROR_FRAMES)
+    parser.add_argument("--engine", nargs="+", default=ENGINES, choices=(*ENGINES, "workbench"))
     parser.add_argument("--case", nargs="+", default=[])
     options = parser.parse_args()
     request = json.dumps([options.table, options.engine, options.case])

@@ -3,6 +3,7 @@
 from typing import Any
 
 import bpy
+from bpy.types import ID, FCurve, Light, Material, Modifier, NodeTree, Scene, World
 
 # From 5.0 the compositor is a node group that scenes can share, built largely from shader nodes.
 _GROUP_COMPOSITOR = bpy.app.version >= (5, 0)
@@ -11,6 +12,10 @@ EEVEE = "BLENDER_EEVEE" if bpy.app.version >= (5, 0) else "BLENDER_EEVEE_NEXT"
 COMPOSITOR_MATH = "ShaderNodeMath" if _GROUP_COMPOSITOR else "CompositorNodeMath"
 COMPOSITOR_MIX = "ShaderNodeMixRGB" if _GROUP_COMPOSITOR else "CompositorNodeMixRGB"
 COMPOSITOR_OUTPUT = "NodeGroupOutput" if _GROUP_COMPOSITOR else "CompositorNodeComposite"
+# Before 4.3 no handler tells of an append.
+HAS_IMPORT_HANDLER = hasattr(bpy.app.handlers, "blend_import_post")
+# From 5.0 an output's kind must be chosen before its file format.
+STILL_IMAGE = {"media_type": "IMAGE"} if bpy.app.version >= (5, 0) else {}
 # Alpha Over's inputs.
 BACKGROUND, FOREGROUND = (0, 1) if _GROUP_COMPOSITOR else (1, 2)
 
@@ -22,34 +27,35 @@ def refresh_view_layers() -> None:
             _ = layer.active_layer_collection
 
 
-def shader_tree(owner: Any) -> Any:
+def shader_tree(owner: Material | World | Light | None) -> NodeTree | None:
     """The nodes that a material, world or light renders with, or None."""
     if owner is None or (bpy.app.version < (5, 0) and not owner.use_nodes):
         return None
     return owner.node_tree
 
 
-def ensure_shader_tree(owner: Any) -> Any:
+def ensure_shader_tree(owner: Material | World) -> NodeTree:
     """Make a material or world render with nodes, and return them."""
     if bpy.app.version < (5, 0):
         owner.use_nodes = True
+    assert owner.node_tree
     return owner.node_tree
 
 
-def compositor_tree(scene: Any) -> Any:
+def compositor_tree(scene: Scene) -> NodeTree | None:
     """The scene's compositor nodes, in use or not, or None."""
-    return scene.compositing_node_group if _GROUP_COMPOSITOR else scene.node_tree
+    return getattr(scene, "compositing_node_group" if _GROUP_COMPOSITOR else "node_tree")
 
 
-def uses_compositor_tree(scene: Any) -> bool:
+def uses_compositor_tree(scene: Scene) -> bool:
     return compositor_tree(scene) is not None and (_GROUP_COMPOSITOR or scene.use_nodes)
 
 
-def start_compositor(scene: Any) -> Any:
+def start_compositor(scene: Scene) -> NodeTree:
     """Give a scene that uses no compositor nodes a tree that passes the render through."""
     if not _GROUP_COMPOSITOR:
         scene.use_nodes = True
-        tree = scene.node_tree
+        tree: Any = compositor_tree(scene)
         tree.nodes.clear()
     else:
         tree = bpy.data.node_groups.new("Compositing", "CompositorNodeTree")
@@ -65,55 +71,71 @@ def start_compositor(scene: Any) -> Any:
     return tree
 
 
-def stop_compositor(scene: Any) -> None:
+def stop_compositor(scene: Scene) -> None:
     """Undo `start_compositor`. Before 5.0 a scene's tree can only be switched off."""
     if not _GROUP_COMPOSITOR:
         scene.use_nodes = False
         return
     tree, scene.compositing_node_group = scene.compositing_node_group, None
-    if not tree.users:
+    if tree and not tree.users:
         bpy.data.node_groups.remove(tree)
 
 
-def unshare_compositor(scene: Any) -> None:
+def unshare_compositor(scene: Scene) -> None:
     """Give a duplicated scene a compositor tree of its own."""
     tree = compositor_tree(scene)
     if tree and any(compositor_tree(other) == tree for other in bpy.data.scenes if other != scene):
         scene.compositing_node_group = tree.copy()
 
 
-def environment_pass(render_layers: Any) -> Any:
-    """The Environment output of a Render Layers node, whose name was shortened before 5.0."""
-    return next(output for output in render_layers.outputs if output.name.startswith("Env"))
-
-
-def writes_multilayer(scene: Any) -> bool:
+def writes_multilayer(scene: Scene) -> bool:
     return scene.render.image_settings.file_format == "OPEN_EXR_MULTILAYER"
 
 
-def has_fixed_power(light: Any) -> bool:
+def has_fixed_power(light: Light) -> bool:
     """Whether a lamp's power stays the same as it grows. From 4.5 that can be switched off."""
     return getattr(light, "normalize", True)
 
 
-# From 5.0 an output's kind must be chosen before its file format.
-STILL_IMAGE = {"media_type": "IMAGE"} if bpy.app.version >= (5, 0) else {}
-
-
-def is_animated(owner: Any, path: str) -> bool:
-    """Whether a property has keys or a driver. From 4.4 an action keeps its curves in slots."""
-    animation = owner.animation_data
+def animation_curves(owner: ID) -> list[FCurve]:
+    """The curves of keys and drivers. From 4.4 an action keeps its curves in slots."""
+    animation = getattr(owner, "animation_data", None)
     if animation is None:
-        return False
-    holders = [animation.action] if animation.action else []
-    if holders and bpy.app.version >= (4, 4):
-        strips = (strip for layer in animation.action.layers for strip in layer.strips)
-        slot = animation.action_slot
-        holders = [strip.channelbag(slot) for strip in strips] if slot else []
-    curves = [*animation.drivers, *(curve for held in holders if held for curve in held.fcurves)]
-    return any(curve.data_path == path for curve in curves)
+        return []
+    strips = (strip for track in animation.nla_tracks for strip in track.strips)
+    curves = list(animation.drivers)
+    for user in (user for user in (animation, *strips) if user.action):
+        holders = [user.action]
+        if bpy.app.version >= (4, 4):
+            keyed = (strip for layer in user.action.layers for strip in layer.strips)
+            holders = [strip.channelbag(user.action_slot) for strip in keyed if user.action_slot]
+        curves += [curve for holder in holders if holder for curve in holder.fcurves]
+    return curves
 
 
-def node_inputs(modifier: Any) -> Any:
-    """What holds a modifier's inputs as custom properties. In 5.2 they are ordinary ones."""
-    return modifier if modifier.type == "NODES" and not hasattr(modifier, "properties") else {}
+def is_animated(owner: ID, path: str) -> bool:
+    return any(curve.data_path == path for curve in animation_curves(owner))
+
+
+def node_inputs(modifier: Modifier) -> list[tuple[Any, str | None, str]]:
+    """A Geometry Nodes modifier's inputs, as (holder, attribute, key). Before 5.2 they are custom
+    properties, and have no attribute."""
+    if not hasattr(modifier, "properties"):
+        return [(modifier, None, key) for key in modifier.keys()]  # noqa: SIM118
+    inputs = modifier.properties.inputs
+    sockets = (getattr(inputs, rna.identifier) for rna in inputs.bl_rna.properties)
+    return [(socket, "value", "") for socket in sockets if hasattr(socket, "value")]
+
+
+def strips(scene: Scene) -> list[Any]:
+    """All the strips of the sequencer, which were called sequences before 4.4."""
+    name = "strips_all" if bpy.app.version >= (4, 4) else "sequences_all"
+    return list(getattr(scene.sequence_editor, name, ()))
+
+
+def drop_hidden_copies(owner: Any, prefix: str) -> None:
+    """Blender 5 keeps a second, hidden copy of the custom properties in a file from Blender 4.
+    Its pointers would keep data alive for good."""
+    if bpy.app.version >= (5, 0) and (hidden := owner.bl_system_properties_get()) is not None:
+        for key in [key for key in hidden.keys() if key.startswith(prefix)]:  # noqa: SIM118
+            del hidden[key]

@@ -3,11 +3,12 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from graphlib import TopologicalSorter
-from typing import Any
+from typing import Any, Literal
 
 import bpy
+from bpy.types import NodeTree
 
-from . import tags
+from . import schema
 
 Socket = tuple[str, str, dict[str, Any]]
 """A group socket's name, type and properties."""
@@ -85,19 +86,19 @@ def shared_group(
     inputs: Sequence[Socket],
     outputs: Sequence[Socket],
     build: Callable[[Builder, Any], Sequence[Any]],
-    tree_type: str = "ShaderNodeTree",
-) -> Any:
+    tree_type: Literal["ShaderNodeTree", "CompositorNodeTree"] = "ShaderNodeTree",
+) -> NodeTree:
     """The node group with this role. If it is new, `build` makes its results from its inputs."""
-    if group := tags.find((group for group in bpy.data.node_groups if not group.library), role):
+    if group := schema.find((group for group in bpy.data.node_groups if not group.library), role):
         return group
-    group = tags.tag(bpy.data.node_groups.new(name, tree_type), role)
+    made: Any = schema.tag(bpy.data.node_groups.new(name, tree_type), role)
     for side, sockets in (("INPUT", inputs), ("OUTPUT", outputs)):
         for label, kind, properties in sockets:
-            socket = group.interface.new_socket(label, in_out=side, socket_type=f"NodeSocket{kind}")
+            socket = made.interface.new_socket(label, in_out=side, socket_type=f"NodeSocket{kind}")
             for key, value in properties.items():
                 setattr(socket, key, value)
-    builder = Builder(group)
+    builder = Builder(made)
     results = build(builder, builder.node("NodeGroupInput").outputs)
     builder.node("NodeGroupOutput", dict(enumerate(results)))
     builder.arrange()
-    return group
+    return made

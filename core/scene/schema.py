@@ -6,6 +6,7 @@ exception to this page is a skybox's settings, which drivers and panels read by 
 """
 
 from collections.abc import Iterable
+from copy import copy
 from typing import Any, Generic, TypedDict, TypeVar
 
 from bpy.types import ID, Collection, Object, Scene, World
@@ -59,13 +60,14 @@ class Field(Generic[T]):
 
     def __get__(self, record: Record, _owner: type) -> T:
         value = record.store.get(self.key)
-        return self.default if value is None else _plain(value)
+        return copy(self.default) if value is None else _plain(value)
 
     def __set__(self, record: Record, value: T) -> None:
-        if value == self.default:
-            record.store.pop(self.key, None)
-        else:
+        if value != self.default:
             record.store[self.key] = value
+        elif self.key in record.store:
+            # Not `pop`, after which Blender goes on counting the users of what was pointed at.
+            del record.store[self.key]
 
 
 def _plain(value: Any) -> Any:
@@ -176,6 +178,7 @@ class SkyboxRecord(Record):
     full_size_reason = Field("full_size_reason", "")
     problems = Field("problems", "")
     clip_planes = Field[list[float]]("clip_planes", [])
+    # Beyond this, in the miniature's units, the camera sees no scenery.
     reach = Field("reach", 0.0)
 
 
@@ -196,7 +199,7 @@ class SceneryRecord(Record):
 
     # The level's collections that an object was taken from.
     homes = Field[list[Home]]("skysmith_homes", [])
-    # Other scenes that had it only through those collections, and now hold it directly.
+    # Scenes that need it and had it only through the scenery, and now hold it directly.
     hosts = Field[list[Pointer]]("skysmith_hosts", [])
     # The collection was made to hold a selection, and goes when the skybox does.
     is_gathered = Field("skysmith_gathered", False)
@@ -237,6 +240,9 @@ PROXY_IDENTITY = "skysmith_identity"
 class Version1Record(Record):
     """What format 1 kept on scenes, cameras, worlds and view layers. See `skybox/rig/upgrade`."""
 
+    # In a level's record: what has borrowed settings, and whether haze was possible.
+    overridden = Field[list[Pointer]]("overridden", [])
+    is_hazy = Field("is_hazy", False)
     # The user's values of borrowed settings, by path.
     held = Field[dict[str, Any]]("skysmith_held", {})
     # The passes that were switched on for haze, with spaces between.

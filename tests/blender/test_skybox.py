@@ -1,59 +1,47 @@
 """The skybox's picture, against the same scenery really scaled up.
 
-tools/skybox_table.py runs every case in every engine; these are the ones that cover the code.
+tools/skybox_table.py runs every case in EEVEE too, which takes minutes without a graphics card.
 """
 
 import bpy
 import numpy as np
 import pytest
 
-from skysmith.core.scene.skybox import sync_skybox
 from support.process import run_script
-from support.skybox_cases import build, compositor, measure
-from support.skybox_scene import FRAME, Stage, error, read_png, render
+from support.skybox_cases import CASES, build, compositor, measure
+from support.skybox_limits import FRAMES, faults
+from support.skybox_scene import FRAME, Stage, error, paint, read_png, render
 
 SMALL = {"width": 36, "samples": 16}
+RASTERIZED = {
+    "eevee": (
+        "shadow_on_level",
+        "fifty_kilometres",
+        "terrain_overlaps_level",
+        "haze",
+        "level_mist",
+    ),
+    "workbench": ("shadow_on_level", "fifty_kilometres", "scenery_in_front", "keyed_film"),
+}
 
 
 @pytest.mark.parametrize(
-    "case",
-    [
-        *("placement_changed_later", "modelled_full_size", "instances_and_modifiers", "graded"),
-        *("hidden_in_viewport", "moving_scenery", "terrain_in_layer_mode", "parented_camera"),
-        *("zoom_and_shift", "focus_object", "orthographic", "panoramic", "marker_cuts"),
-        *("camera_added_later", "long_flight", "world_and_sun_replaced", "scenery_lamps"),
-        *("level_lamp_on_scenery", "scenery_fog", "mirror", "shadow_on_level"),
-        *("transparent_film", "two_view_layers_mixed", "haze", "geometry_nodes"),
-        *("object_colours", "projected_texture"),
-    ],
+    ("engine", "case"),
+    [(engine, case) for engine, cases in {"cycles": CASES, **RASTERIZED}.items() for case in cases],
 )
-def test_layer_looks_like_real_scenery(case):
-    result = measure(case, **SMALL)
-    assert result.is_layered
-    assert result.error < 1
+def test_it_looks_like_real_scenery(engine, case):
+    assert not faults(engine, case, measure(case, engine=engine, **FRAMES[engine]))
 
 
-@pytest.mark.parametrize(
-    "case",
-    [
-        *("scenery_lamps_full_size", "instanced_lamps_full_size", "scenery_fog_full_size"),
-        *("haze_full_size", "world_volume", "tinted_transparency", "scenery_in_front"),
-        *("holdout", "compositing_off", "render_single_layer", "two_view_layers"),
-        *("object_colours_full_size", "projected_texture_full_size", "snow_line_full_size"),
-        *("bumps_full_size", "no_compositor_output"),
-    ],
-)
-def test_full_size_looks_like_real_scenery(case):
-    result = measure(case, **SMALL)
-    assert not result.is_layered
-    assert result.error < 1
+def test_one_wrong_pixel_is_noticed():
+    result = measure("moving_camera", **FRAMES["cycles"])
+    result.picture[9, 9, 0] += 40
+    assert faults("cycles", "moving_camera", result)
 
 
-@pytest.mark.parametrize("engine", ["eevee", "workbench"])
-def test_other_engines(engine):
-    result = measure("shadow_on_level", engine=engine, width=36, samples=4)
-    assert result.is_layered
-    assert result.error < 2
+@pytest.mark.parametrize("case", ["level_mist", "level_tinted_mist"])
+def test_larger_errors_are_only_noise(case):
+    assert measure(case, width=16, samples=2048, is_adaptive=False).error < 0.25
 
 
 def test_hidden_skybox_leaves_the_bare_level():
@@ -73,6 +61,19 @@ def test_shadows_and_reflections_can_be_switched_off():
     shaded = render()[floor].mean()
     skybox.shadows = skybox.reflections = False
     assert render()[floor].mean() > shaded + 20
+
+
+def test_the_level_can_leave_the_scenery_unshaded_and_still_light_it():
+    def scenery(is_shaded):
+        stage = Stage(**SMALL)
+        stage.shape(
+            "Roof", "cube", (30, 90, 70), (60, 60, 1), paint(1, 1, 1)
+        ).visible_camera = False
+        stage.options["level_shadows"] = is_shaded
+        stage.finish()
+        return render()[10:, :, :3].mean()
+
+    assert scenery(False) > scenery(True) + 0.5
 
 
 def test_depth_pass_is_in_level_units(tmp_path):
@@ -105,26 +106,25 @@ def test_sky_has_its_own_sample_count():
     assert difference[12:].mean() > 1
 
 
-def test_a_temporary_camera_leaves_nothing_behind():
-    stage, _ = build("moving_camera", **SMALL)
-    before = (bpy.data.objects.keys(), bpy.data.cameras.keys())
-    camera = stage.scene.camera = stage.new_camera("Bake", (0, 0, 2))
-    sync_skybox(stage.scene)
-    lens, stage.scene.camera = camera.data, stage.camera
-    bpy.data.objects.remove(camera)
-    bpy.data.cameras.remove(lens)
-    sync_skybox(stage.scene)
-    assert (bpy.data.objects.keys(), bpy.data.cameras.keys()) == before
-
-
 def test_saved_files_render_with_no_addon_and_no_scripts(tmp_path):
     truths = {}
-    for case in ("marker_cuts", "zoom_and_shift", "scenery_lamps_full_size", "haze"):
+    for case in (
+        "marker_cuts",
+        "zoom_and_shift",
+        "keyed_clip_end_full_size",
+        "scenery_lamps_full_size",
+        "haze",
+        "terrain_overlaps_level",
+        "haze_with_keyed_scale",
+        "level_fog",
+        "keyed_film",
+    ):
         build(case, real=True, **SMALL)
         truths[case] = render()
         scene = build(case, **SMALL)[0].scene
         if case == "haze":
             bpy.ops.skysmith.edit_skybox()
+        scene.frame_set(1)
         scene.frame_start, scene.frame_end, scene.frame_step = 1, FRAME, FRAME - 1
         scene.render.filepath = f"//{case}_#"
         bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / f"{case}.blend"))
@@ -137,4 +137,5 @@ def test_saved_files_render_with_no_addon_and_no_scripts(tmp_path):
     )
     run_script(farm)
     errors = {c: error(read_png(tmp_path / f"{c}_{FRAME}.png"), truths[c]) for c in truths}
-    assert max(errors.values()) < 1, errors
+    # On transparent film the two layers share the pixels of their edges.
+    assert errors.pop("keyed_film") < 0.3 and max(errors.values()) < 0.01, errors

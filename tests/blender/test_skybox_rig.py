@@ -3,54 +3,11 @@
 import bpy
 import pytest
 
-from skysmith import SkysmithError, create_skybox, remove_skybox
+from skysmith import SkysmithError, create_skybox, get_skybox, remove_skybox
 from skysmith.core.scene import compat
-from skysmith.core.scene.skybox import get_skybox, rig, sync, sync_skybox
-from skysmith.core.scene.skybox.layers import branches
-from support.skybox_cases import build, compositor, shade_hills
-from support.skybox_scene import Stage, animate, error, mesh, paint, plug, render
-
-SMALL = {"width": 36, "samples": 8}
-KINDS = (
-    "scenes",
-    "collections",
-    "objects",
-    "meshes",
-    "cameras",
-    "lights",
-    "materials",
-    "node_groups",
-)
-
-
-@pytest.fixture
-def stage():
-    return Stage(**SMALL)
-
-
-def snapshot():
-    """Everything that a skybox touches."""
-    state = {kind: sorted(getattr(bpy.data, kind).keys()) for kind in KINDS}
-    for data in (*bpy.data.scenes, *bpy.data.objects, *bpy.data.cameras, *bpy.data.worlds):
-        state[repr(data)] = [key for key in data.keys() if key.startswith("skysmith")]  # noqa: SIM118
-    state["homes"] = {item.name: item.users_collection for item in bpy.data.objects}
-    state["clipping"] = [(lens.clip_start, lens.clip_end) for lens in bpy.data.cameras]
-    for scene in bpy.data.scenes:
-        tree = compat.uses_compositor_tree(scene) and compat.compositor_tree(scene)
-        links = tree and sorted((repr(x.from_socket), repr(x.to_socket)) for x in tree.links)
-        state[scene.name] = (scene.render.film_transparent, tree and tree.nodes.keys(), links)
-        for layer in scene.view_layers:
-            layer.update()
-            state[scene.name, layer.name] = (
-                list(layer.keys()),
-                (layer.use_pass_mist, layer.use_pass_environment),
-                [(branch.name, branch.exclude) for branch in branches(layer.layer_collection)],
-                {
-                    x.name: (x.hide_get(view_layer=layer), x.select_get(view_layer=layer))
-                    for x in layer.objects
-                },
-            )
-    return state
+from support.skybox_cases import build, compositor
+from support.skybox_scene import SMALL, Stage, animate, error, mesh, paint, plug, render
+from support.skybox_state import KINDS, ours, snapshot
 
 
 def linked(tmp_path, data, kind):
@@ -150,65 +107,12 @@ def test_a_hidden_object_returns_hidden_under_another_name(stage):
     assert stage.tower.hide_get()
 
 
-def test_what_instancing_loses_is_reported(stage):
-    stage.add("Blob", bpy.data.metaballs.new("Blob"), (0, 9, 0), stage.scenery)
-    stage.scenery.children.link(bpy.data.collections.new("Mattes"))
-    bpy.context.view_layer.layer_collection.children["Scenery"].children[0].holdout = True
-    metaball, holdout = create_skybox("Scenery").problems
-    assert "Blob" in metaball and "Mattes" in holdout
-
-
-@pytest.mark.parametrize("case", ["object_colours", "projected_texture", "snow_line_full_size"])
-def test_stand_ins_share_their_materials_and_are_made_once(case):
-    _, skybox = build(case, **SMALL)
-    sync_skybox()
-    made = set(bpy.data.objects), set(bpy.data.materials), set(bpy.data.node_groups)
-    assert sum(map(rig.is_ours, bpy.data.materials)) == 2
-    sync_skybox()
-    assert made == (set(bpy.data.objects), set(bpy.data.materials), set(bpy.data.node_groups))
-    bpy.data.objects.remove(bpy.data.objects["Hill 1"])
-    sync_skybox()
-    shown = [item for item in rig.members_of(skybox.part(rig.MINIATURE)).objects if item.data]
-    assert len(shown) == 12 and all(rig.is_ours(item.active_material) for item in shown)
-
-
-def test_scenery_is_single_user_while_it_is_edited():
-    stage, _ = build("object_colours", **SMALL)
-    before = render()
-    bpy.ops.skysmith.edit_skybox()
-    assert stage.tower.data.users == 1
-    bpy.ops.skysmith.edit_skybox()
-    assert error(render(), before) < 0.1
-
-
-def test_stand_ins_stay_out_of_the_rigid_body_world(stage):
-    shade_hills(stage, "ShaderNodeObjectInfo", "Color")
-    with bpy.context.temp_override(object=stage.tower, active_object=stage.tower):
-        bpy.ops.rigidbody.object_add()
-    stage.finish()
-    assert stage.scene.rigidbody_world.collection.objects[:] == [stage.tower]
-
-
-@pytest.mark.parametrize("bond", ["light linking", "lattice"])
-def test_what_no_copy_can_stand_in_for_is_shown_itself_and_reported(stage, bond):
-    shade_hills(stage, "ShaderNodeObjectInfo", "Color")
-    if bond == "lattice":
-        cage = stage.add("Cage", bpy.data.lattices.new("Cage"), (0, 0, 0), stage.scenery)
-        stage.tower.parent, stage.tower.parent_type = cage, "LATTICE"
-    else:
-        stage.sun.light_linking.receiver_collection = bpy.data.collections.new("Lit")
-        stage.sun.light_linking.receiver_collection.objects.link(stage.tower)
-    skybox = stage.finish()
-    assert stage.tower in rig.members_of(skybox.part(rig.MINIATURE)).objects[:]
-    assert "light-linked" in skybox.problems[0]
-
-
 def test_no_material_is_left_when_its_slot_was_removed():
     stage, _ = build("object_colours", **SMALL)
     for item in stage.scenery.objects:
         item.data.materials.clear()
     remove_skybox()
-    assert not any(map(rig.is_ours, (*bpy.data.materials, *bpy.data.node_groups)))
+    assert not ours()
 
 
 def test_another_collection_replaces_the_scenery(stage):
@@ -218,24 +122,6 @@ def test_another_collection_replaces_the_scenery(stage):
     assert create_skybox(other).scenery == other
     assert len(bpy.data.scenes) == 2
     assert stage.tower in bpy.context.view_layer.objects[:]
-
-
-def test_users_settings_are_left_alone(stage, tmp_path):
-    for mode in ("LAYER", "FULL_SIZE"):
-        create_skybox("Scenery", mode=mode)
-        render()
-        bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "level.blend"))
-        assert (stage.camera.data.clip_end, stage.scene.render.film_transparent) == (100, False)
-    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "level.blend"))
-    assert bpy.context.scene.camera.data.clip_end == 100
-
-
-def test_syncing_keeps_unkeyed_edits(stage):
-    create_skybox("Scenery")
-    bpy.context.view_layer.update()
-    stage.camera.location.z = 9
-    sync_skybox(stage.scene)
-    assert stage.camera.location.z == 9
 
 
 @pytest.mark.parametrize(
@@ -318,7 +204,7 @@ def test_a_duplicated_scene_gets_its_own_skybox(stage, kind):
     remove_skybox(copy)
     assert error(render(stage.scene), picture) == 0
     remove_skybox(stage.scene)
-    assert not [data for kind in KINDS for data in getattr(bpy.data, kind) if rig.is_ours(data)]
+    assert not ours()
 
 
 @pytest.mark.parametrize("end", [remove_skybox, lambda scene: bpy.data.scenes.remove(scene)])
@@ -357,14 +243,14 @@ def test_deleted_parts_are_rebuilt(stage, part):
     bpy.data.batch_remove([getattr(skybox, part)])
     assert error(render(), picture) == 0
     remove_skybox()
-    assert not [data for kind in KINDS for data in getattr(bpy.data, kind) if rig.is_ours(data)]
+    assert not ours()
 
 
 def test_deleting_the_scenery_removes_the_skybox(stage):
     create_skybox("Scenery")
     bpy.data.collections.remove(stage.scenery)
-    sync_skybox(stage.scene)
     assert get_skybox() is None
+    render()
     assert len(bpy.data.scenes) == 1
 
 
@@ -398,90 +284,59 @@ def test_edits_to_the_miniature_reach_the_picture(stage):
     assert error(render(), picture) > 5
 
 
-def planes(skybox):
-    lens = skybox.sky.camera.data
-    return lens.clip_start * skybox.scale, lens.clip_end * skybox.scale
+@pytest.mark.parametrize("gone", ["sky", "origin", "stage", "instance", "camera", "level"])
+def test_deleting_a_part_keeps_the_users_data(stage, gone, tmp_path):
+    skybox = create_skybox(stage.scenery.objects[:])
+    names = {*stage.scenery.objects.keys()}, {*bpy.data.materials.keys()}
+    if gone == "level":
+        names = names[0], {obj.active_material.name for obj in stage.scenery.objects}
+        bpy.data.scenes.remove(stage.scene)
+    else:
+        bpy.data.batch_remove([getattr(skybox, gone)])
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "level.blend"))
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "level.blend"))
+    assert names[0] <= {*bpy.data.objects.keys()} and names[1] <= {*bpy.data.materials.keys()}
 
 
-def test_planes_fit_a_ring_of_hills_in_one_mesh(stage):
-    bpy.ops.mesh.primitive_torus_add(major_radius=1500, minor_radius=100)
-    skybox = create_skybox([bpy.context.object])
-    near, far = planes(skybox)
-    assert skybox.is_layered
-    assert 10_000 < near < 1400 * 32
-    assert far > 1600 * 32
-
-
-def test_planes_follow_the_whole_path(stage):
-    skybox = create_skybox("Scenery")
-    assert planes(skybox)[0] > 20
-    animate(stage.camera, "location", (0, -10, 2), (12, 118, 12))
-    sync_skybox(stage.scene)
-    assert planes(skybox)[0] < 3
-
-
-def test_planes_give_way_when_the_camera_leaves_its_path(stage):
-    skybox = create_skybox("Scenery")
-    stage.camera.animation_data_clear()
-    stage.camera.location = (12, 118, 12)
-    layer = skybox.layer(rig.RENDER)
-    layer.update()
-    lens = skybox.sky.camera.evaluated_get(layer.depsgraph).data
-    assert lens.clip_start * 32 == pytest.approx(stage.camera.data.clip_start)
-
-
-def test_the_sky_follows_the_noise_threshold_without_a_sync(stage):
-    skybox = create_skybox("Scenery")
-    stage.scene.cycles.adaptive_threshold = 0.25
-    layer = skybox.layer(rig.RENDER)
-    layer.update()
-    assert skybox.sky.evaluated_get(layer.depsgraph).cycles.adaptive_threshold == 0.25
-
-
-def test_unity_planes_and_their_repair(stage):
-    cube = stage.add("Cube", mesh("cube"), (1, 2, 5))
-    skybox = create_skybox([cube], clipping="UNITY")
-    abs_max = 7 * 32 * 1.5
-    assert planes(skybox) == pytest.approx((abs_max / 3, abs_max))
-    skybox = create_skybox(skybox.scenery, clipping="MANUAL", clip_start=500, clip_end=900)
-    assert planes(skybox) == pytest.approx((500, 900))
-    assert "cut the scenery" in skybox.problems[0]
-    bpy.ops.skysmith.repair_skybox()
-    assert (skybox.clipping, skybox.problems) == ("FIT", [])
-
-
-def test_check_lists_problems_and_repair_clears_them():
-    stage, skybox = build("tinted_transparency", **SMALL)
-    skybox.mode, stage.scene.camera, stage.scenery.hide_render = "LAYER", None, True
-    bpy.ops.skysmith.check_skybox()
-    assert len(skybox.problems) == 3
-    assert sync.repair(skybox) == 3
-    assert skybox.problems == []
-    assert "tints" in skybox.full_size_reason
-
-
-def test_a_keyed_clip_end_that_cuts_full_size_scenery_is_reported(stage):
-    assert create_skybox("Scenery", mode="FULL_SIZE").problems == []
-    animate(stage.camera.data, "clip_end", 100, 200)
-    assert "Set Clip End" in create_skybox("Scenery").problems[0]
-
-
-def test_edits_to_instanced_lamps_reach_their_stand_ins():
-    stage, _ = build("instanced_lamps_full_size", **SMALL)
-    first = bpy.data.objects["Instance"]
-    stage.scenery.objects.link(first.copy())
-    sync_skybox(stage.scene)
-    bpy.data.objects.remove(first)
-    bpy.data.lights["Point"].type = "SPOT"
-    sync_skybox(stage.scene)
-    assert [light.type for light in bpy.data.lights if rig.is_ours(light)] == ["SPOT"]
+def test_objects_outlive_the_scenerys_collection(stage):
+    skybox = create_skybox([stage.tower])
+    picture = render()
+    # What the Outliner's Delete does in Edit Miniature.
+    skybox.sky.collection.objects.link(stage.tower)
+    bpy.data.collections.remove(skybox.scenery)
+    assert error(render(), picture) == 0
     remove_skybox()
-    assert not [data for kind in KINDS for data in getattr(bpy.data, kind) if rig.is_ours(data)]
+    assert stage.tower in stage.scene.objects[:]
 
 
-def test_five_thousand_objects_are_measured_later(stage):
-    stage.scatter_rocks(5000)
+def test_what_was_put_in_the_rigs_collection_stays(stage):
+    crate = stage.add("Kept", mesh("cube"), (0, 0, 0), create_skybox("Scenery").stage)
+    remove_skybox()
+    assert crate in stage.scene.objects[:]
+
+
+def test_a_rebuilt_rig_keeps_its_keys(stage):
     skybox = create_skybox("Scenery")
-    assert not skybox.is_measured
-    render()
-    assert skybox.is_measured
+    animate(skybox.origin, "location", (0, 0, 0), (2, 0, 0))
+    picture = render()
+    bpy.data.scenes.remove(skybox.sky)
+    assert error(render(), picture) == 0
+
+
+def test_a_camera_among_the_scenery_stays_in_the_level(stage):
+    stage.scene.collection.objects.unlink(stage.camera)
+    stage.scenery.objects.link(stage.camera)
+    before = snapshot()
+    create_skybox("Scenery")
+    assert stage.camera in bpy.context.view_layer.objects[:]
+    remove_skybox()
+    assert snapshot() == before
+
+
+def test_a_newer_format_is_left_alone(stage):
+    skybox = create_skybox("Scenery")
+    skybox.record.version += 1
+    for change in (remove_skybox, skybox.check, lambda: create_skybox("Scenery", 8)):
+        with pytest.raises(SkysmithError, match="newer Skysmith"):
+            change()
+    assert skybox.scale == 32

@@ -18,5 +18,5 @@ def run_script(path, *arguments, **environment):
         capture_output=True,
         text=True,
     )
-    assert result.returncode == 0, result.stdout + result.stderr
+    assert result.returncode == 0, (result.stdout + result.stderr)[-3000:]
     return result.stdout

@@ -10,17 +10,35 @@ from typing import NamedTuple
 import bpy
 
 from skysmith.core.scene import compat
+from skysmith.core.scene.skybox.properties import copy_settings
 
-from .skybox_scene import Stage, animate, error, gradient_world, material, paint, plug, render
+from .skybox_scene import (
+    FRAME,
+    Stage,
+    animate,
+    error,
+    gradient_world,
+    material,
+    paint,
+    plug,
+    render,
+)
 
 CASES = {}
 
 
 class Result(NamedTuple):
-    error: float
     is_layered: bool
     picture: object
     truth: object
+
+    @property
+    def error(self):
+        return error(self.picture, self.truth)
+
+    @property
+    def worst(self):
+        return abs(self.picture - self.truth).max()
 
 
 def case(function):
@@ -41,11 +59,10 @@ def build(name, **settings):
 
 
 def measure(name, **settings):
-    build(name, real=True, **settings)
-    truth = render()
-    _, skybox = build(name, **settings)
-    picture = render()
-    return Result(error(picture, truth), skybox.is_layered, picture, truth)
+    truth = render(build(name, real=True, **settings)[0].shown)
+    stage, skybox = build(name, **settings)
+    picture = render(stage.shown)
+    return Result(skybox.is_layered, picture, truth)
 
 
 def compositor(scene):
@@ -176,6 +193,97 @@ def terrain_in_layer_mode(stage):
 
 
 @case
+def terrain_meets_level(stage):
+    stage.floor.scale = (4, 4, 0.1)
+    stage.shape("Sea", "plane", (0, 0, -0.003), (30, 30, 1), paint(0.5, 0.6, 0.3), stage.scenery)
+
+
+@case
+def terrain_overlaps_level(stage):
+    terrain_meets_level(stage)
+    stage.shape(
+        "Dune", "ball", (0.1, 0, -0.03), (0.15, 0.2, 0.06), paint(0.8, 0.6, 0.3), stage.scenery
+    )
+
+
+@case
+def level_beyond_clip_end(stage):
+    """The camera cuts the wall off, and the sky must show in its place."""
+    stage.shape(
+        "Wall", "cube", (0, 110, 9), (40, 1, 9), paint(0.9, 0, 0)
+    ).visible_camera = not stage.real
+
+
+@case
+def modifier_only_in_renders(stage):
+    row = stage.tower.modifiers.new("Row", "ARRAY")
+    row.count, row.relative_offset_displace, row.show_viewport = 8, (-9, 90, 2), False
+    stage.tower.scale.x = 1
+
+
+@case
+def nodes_only_in_renders(stage):
+    geometry_nodes(stage)
+    tree = bpy.data.node_groups["Scatter"]
+    hidden = plug(
+        tree, "FunctionNodeBooleanMath", tree.nodes["Instance on Points"].inputs["Selection"]
+    )
+    hidden.operation = "NOT"
+    plug(tree, "GeometryNodeIsViewport", hidden.inputs[0])
+
+
+@case
+def scenery_shown_later(stage):
+    spire = stage.shape(
+        "Spire", "cone", (0, 90, 9), (20, 9, 50), paint(0.8, 0.1, 0.6), stage.scenery
+    )
+    for frame, is_hidden in ((1, True), (6, False), (8, True)):
+        spire.hide_render = spire.hide_viewport = is_hidden
+        for name in ("hide_render", "hide_viewport"):
+            spire.keyframe_insert(name, frame=frame)
+
+
+@case
+def metaball(stage):
+    ball = stage.add("Blob", bpy.data.metaballs.new("Blob"), (0, 6, 1.5), stage.scenery)
+    ball.data.elements.new().radius = 1.5
+    ball.data.resolution = ball.data.render_resolution = 0.2
+    ball.data.materials.append(paint(0.8, 0.1, 0.6))
+
+
+@case
+def metaball_full_size(stage):
+    metaball(stage)
+    full_size(stage)
+
+
+@case
+def indirect_only_scenery(stage):
+    blockers = bpy.data.collections.new("Blockers")
+    stage.scenery.children.link(blockers)
+    stage.shape("Cloud", "cube", (0, 5, 2), (3, 1, 1), paint(1, 0, 0), blockers)
+    bpy.context.view_layer.layer_collection.children["Scenery"].children[0].indirect_only = True
+
+
+@case
+def holdout_scenery(stage):
+    stage.shape(
+        "Matte", "cube", (0, 5, 2), (1, 1, 1), paint(0.8, 0.8, 0.8), stage.scenery
+    ).is_holdout = True
+
+
+@case
+def keyed_placement(stage):
+    """The scale is 32 at the frame that is compared."""
+    yield
+    if not stage.real:
+        for frame, scale in ((1, 8.0), (FRAME, 32.0)):
+            stage.skybox.scale = scale
+            stage.skybox.origin.keyframe_insert('["scale"]', frame=frame)
+        stage.skybox.scale = 8
+
+
+@case
 def fifty_kilometres(stage):
     """Two faces 20 m apart at 50 km. The real thing needs a near plane that cuts the level."""
     stage.floor.hide_render = stage.crate.hide_render = True
@@ -188,6 +296,19 @@ def fifty_kilometres(stage):
         wall.rotation_euler.x = math.pi / 2
     if stage.real:
         stage.camera.data.clip_start, stage.camera.data.clip_end = 1e4, 1e5
+
+
+@case
+def denoised(stage):
+    """Not every build has the denoiser, so this shows the passes that guide it instead."""
+    stage.scene.view_layers[0].cycles.denoising_store_passes = True
+    tree, layers, output = compositor(stage.scene)
+    mix = plug(tree, compat.COMPOSITOR_MIX, output)
+    guides = plug(tree, compat.COMPOSITOR_MIX, mix.inputs[2])
+    mix.inputs[0].default_value = guides.inputs[0].default_value = 0.5
+    tree.links.new(layers.outputs["Image"], mix.inputs[1])
+    for index, name in enumerate(("Denoising Normal", "Denoising Albedo"), 1):
+        tree.links.new(layers.outputs.get(name) or layers.outputs["Image"], guides.inputs[index])
 
 
 @case
@@ -224,6 +345,18 @@ def zoom_and_shift(stage):
 def depth_of_field(stage):
     focus = stage.camera.data.dof
     focus.use_dof, focus.focus_distance, focus.aperture_fstop = True, 10, 0.04
+
+
+@case
+def depth_of_field_on_transparent_film(stage):
+    depth_of_field(stage)
+    stage.scene.render.film_transparent = True
+
+
+@case
+def depth_of_field_beyond_clip_end(stage):
+    depth_of_field(stage)
+    level_beyond_clip_end(stage)
 
 
 @case
@@ -265,6 +398,18 @@ def camera_added_later(stage):
 def long_flight(stage):
     animate(stage.camera, "location", (0, -10, 2), (-25, 100, 70))
     stage.floor.hide_render = stage.crate.hide_render = True
+
+
+@case
+def keyed_clip_end(stage):
+    if not stage.real:
+        animate(stage.camera.data, "clip_end", 60, 90)
+
+
+@case
+def keyed_clip_end_full_size(stage):
+    keyed_clip_end(stage)
+    full_size(stage)
 
 
 # Light
@@ -375,6 +520,68 @@ def object_colours_full_size(stage):
 
 
 @case
+def random_colours(stage):
+    """Turned, so that the scenery is an instance, and every object has a proxy."""
+    shade_hills(stage, "ShaderNodeObjectInfo", "Random")
+    stage.options["rotation"] = 0.2
+
+
+@case
+def coloured_instances_full_size(stage):
+    shade_hills(stage, "ShaderNodeObjectInfo", "Color")
+    kit = bpy.data.collections.new("Kit")
+    stage.shape("Spire", "cone", (0, 0, 1), (0.5, 0.5, 1), stage.tower.active_material, kit)
+    for x, colour in ((-1, (1, 0, 0, 1)), (1.5, (0, 0, 1, 1))):
+        instance = stage.add("Instance", None, (x, 4, 0), stage.scenery)
+        instance.instance_type, instance.instance_collection, instance.color = (
+            "COLLECTION",
+            kit,
+            colour,
+        )
+    full_size(stage)
+
+
+@case
+def view_distance(stage):
+    _, socket = shade_hills(stage, "ShaderNodeCameraData", "View Distance")
+    distance = socket.links[0].from_socket
+    socket.id_data.links.new(
+        distance, plug(socket.id_data, "ShaderNodeMapRange", socket, From_Max=900).inputs[0]
+    )
+
+
+@case
+def world_reads_scene(stage):
+    tree, stage.scene["sky"] = stage.scene.world.node_tree, (0.7, 0.2, 0.1)
+    node = plug(tree, "ShaderNodeAttribute", tree.nodes["Background"].inputs["Color"])
+    node.attribute_type, node.attribute_name = "VIEW_LAYER", "sky"
+
+
+@case
+def driver_reads_scene(stage):
+    stage.scene["lift"] = 1.0
+    driver = stage.tower.driver_add("location", 2).driver
+    variable = driver.variables.new()
+    variable.type, variable.targets[0].data_path = "CONTEXT_PROP", '["lift"]'
+    driver.expression = variable.name
+
+
+@case
+def light_linking_full_size(stage):
+    shade_hills(stage, "ShaderNodeObjectInfo", "Color")
+    stage.sun.light_linking.receiver_collection = bpy.data.collections.new("Lit")
+    stage.sun.light_linking.receiver_collection.objects.link(stage.tower)
+    full_size(stage)
+
+
+@case
+def keyed_fog_full_size(stage):
+    scenery_fog_full_size(stage)
+    density = bpy.data.objects["Fog"].active_material.node_tree.nodes[-1].inputs["Density"]
+    animate(density, "default_value", 0.0, 0.5 / stage.size)
+
+
+@case
 def projected_texture(stage):
     node, socket = shade_hills(stage, "ShaderNodeTexCoord", "Object")
     node.object = stage.add("Projector", None, (0.3, 5.2, 0.1), stage.scenery)
@@ -458,6 +665,25 @@ def level_fog(stage):
 
 
 @case
+def level_mist(stage):
+    mist = material("ShaderNodeVolumePrincipled", "Volume", Density=0.15)
+    stage.shape("Mist", "cube", (0, 0, 3.1), (4, 2, 3), mist)
+
+
+@case
+def level_tinted_mist(stage):
+    mist = material("ShaderNodeVolumeScatter", "Volume", Density=0.2, Color=(0.3, 0.6, 1, 1))
+    stage.shape("Mist", "cube", (0, 0, 3.1), (4, 2, 3), mist)
+
+
+@case
+def scenery_fog_round_level(stage):
+    inputs = {"Density": 1.5 / stage.size, "Color": (1, 0.5, 0.2, 1)}
+    fog = material("ShaderNodeVolumeAbsorption", "Volume", **inputs)
+    stage.shape("Fog", "cube", (0, 0.1, 0), (0.5, 0.25, 0.2), fog, stage.scenery)
+
+
+@case
 def grey_transparency(stage):
     clear_pane(stage, 0.5, 0.5, 0.5)
 
@@ -509,6 +735,46 @@ def transparent_film(stage):
 
 
 @case
+def keyed_film(stage):
+    for frame, is_transparent in ((FRAME, True), (1, False)):
+        stage.scene.render.film_transparent = is_transparent
+        stage.scene.render.keyframe_insert("film_transparent", frame=frame)
+
+
+def other_scene(stage):
+    other = stage.shown = bpy.data.scenes.new("Other")
+    for group in ("render", "cycles", "eevee", "view_settings"):
+        copy_settings(getattr(stage.scene, group), getattr(other, group), {"look"})
+    other.world, other.camera = stage.scene.world, stage.camera
+    return other
+
+
+@case
+def composited_elsewhere(stage):
+    yield
+    compositor(other_scene(stage))[1].scene = stage.scene
+
+
+@case
+def background_scene(stage):
+    yield
+    other = other_scene(stage)
+    other.background_set, other.camera = stage.scene, stage.camera.copy()
+    other.camera.data = stage.camera.data.copy()
+    other.collection.objects.link(other.camera)
+
+
+@case
+def sequencer_strip(stage):
+    yield
+    editor = other_scene(stage).sequence_editor_create()
+    strips = editor.strips if hasattr(editor, "strips") else editor.sequences
+    strip = strips.new_scene("Level", stage.scene, 1, 1)
+    strip.scene_camera = stage.new_camera("Strip", (8, 2, 3), heading=1.5)
+    strip.scene_camera.data.clip_end = stage.camera.data.clip_end
+
+
+@case
 def two_view_layers(stage):
     """A foreground layer without the scenery, over a background layer with it."""
     scene, props = stage.scene, bpy.data.collections.new("Props")
@@ -541,7 +807,9 @@ def haze(stage):
     colour, start, end, amount = (0.9, 0.8, 0.7), 100, 500, 0.9
     stage.options |= {"haze": True, "haze_color": colour, "haze_amount": amount}
     stage.options |= {"haze_start": start, "haze_end": end}
-    surfaces = {item.active_material for item in stage.scenery.objects} if stage.real else ()
+    surfaces = {material for material in bpy.data.materials if stage.real} - {
+        item.active_material for item in stage.scene.collection.objects
+    }
     for surface in surfaces:
         tree, surface.cycles.emission_sampling = surface.node_tree, "NONE"
         socket = tree.nodes["Material Output"].inputs["Surface"]
@@ -552,7 +820,9 @@ def haze(stage):
         ramp = plug(tree, "ShaderNodeMapRange", mix.inputs[0], From_Min=start, From_Max=end)
         seen = plug(tree, "ShaderNodeMath", ramp.inputs["To Max"])
         seen.operation, seen.inputs[1].default_value = "MULTIPLY", amount
-        plug(tree, "ShaderNodeLightPath", seen.inputs[0])
+        rays = plug(tree, "ShaderNodeMath", seen.inputs[0])
+        rays.operation, path = "MAXIMUM", plug(tree, "ShaderNodeLightPath", rays.inputs[0])
+        tree.links.new(path.outputs["Is Glossy Ray"], rays.inputs[1])
         distance = tree.nodes.new("ShaderNodeCameraData").outputs["View Distance"]
         tree.links.new(distance, ramp.inputs["Value"])
 
@@ -561,3 +831,60 @@ def haze(stage):
 def haze_full_size(stage):
     haze(stage)
     full_size(stage)
+
+
+@case
+def haze_with_keyed_scale(stage):
+    haze(stage)
+    yield from keyed_placement(stage)
+
+
+@case
+def haze_in_mirror(stage):
+    hang_mirror(stage)
+    haze(stage)
+
+
+@case
+def haze_on_scattered_nodes(stage):
+    geometry_nodes(stage)
+    haze(stage)
+
+
+# Scenery that is modelled at full size, and shrunk
+
+
+def shrunk(stage):
+    """Call first: the scenery is then described at full size in both builds."""
+    stage.shrink = True
+
+
+@case
+def shrunk_lights_and_keys(stage):
+    shrunk(stage)
+    scenery_lamps(stage)
+    moving_scenery(stage)
+    light = bpy.data.lights["Point"]
+    animate(light, "energy", 0.0, light.energy)
+
+
+@case
+def shrunk_fog(stage):
+    shrunk(stage)
+    scenery_fog(stage)
+
+
+@case
+def shrunk_textures(stage):
+    """The level shares the material."""
+    shrunk(stage)
+    _, socket = shade_hills(stage, "ShaderNodeNewGeometry", "Position", grouped=True)
+    checker(socket, 0.6 / stage.size)
+    stage.crate.data.materials[0] = stage.tower.active_material
+
+
+@case
+def shrunk_bumps(stage):
+    shrunk(stage)
+    bumps_full_size(stage)
+    del stage.options["mode"]

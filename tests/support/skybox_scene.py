@@ -14,18 +14,21 @@ from skysmith.core.scene.skybox import create_skybox
 
 ENGINES = {"cycles": "CYCLES", "eevee": compat.EEVEE, "workbench": "BLENDER_WORKBENCH"}
 FRAME = 7
+SMALL = {"width": 36, "samples": 8}
 
 
 class Stage:
     """Builds the scene in a new file. Scenery is described in miniature, whichever is built."""
 
-    def __init__(self, engine="cycles", real=False, width=48, samples=16):
+    def __init__(self, engine="cycles", real=False, width=48, samples=16, is_adaptive=True):
         bpy.ops.wm.read_homefile(use_empty=True)
         self.scene, self.real = bpy.context.scene, real
-        self.scale, self.options = 32, {}
+        self.scale, self.options, self.shrink = 32, {}, False
+        self.shown = self.scene
         self.scenery = bpy.data.collections.new("Scenery")
         self.scene.collection.children.link(self.scenery)
         self._set_up_render(ENGINES[engine], width, samples)
+        self.scene.cycles.use_adaptive_sampling = is_adaptive
         self._build_level()
         self._build_scenery()
 
@@ -35,6 +38,8 @@ class Stage:
         render.resolution_x, render.resolution_y = width, width * 2 // 3
         scene.cycles.samples = scene.eevee.taa_render_samples = samples
         scene.cycles.use_denoising, scene.cycles.device = False, "CPU"
+        # Software OpenGL takes seconds to fill the usual ones.
+        scene.eevee.gi_cubemap_resolution, scene.eevee.shadow_pool_size = "128", "256"
         scene.view_settings.view_transform = "Standard"
         scene.frame_end = 10
 
@@ -91,30 +96,35 @@ class Stage:
     @property
     def size(self):
         """What one unit of the miniature measures in the scene being built."""
-        return self.scale if self.real else 1
+        return self.scale if self.real or self.shrink else 1
 
     def finish(self):
         """Create the skybox, or scale the scenery up by hand."""
-        if self.real:
+        if self.real or self.shrink:
             self.scale_up()
+        if self.real:
             return None
+        self.options |= {"shrink": True} if self.shrink else {}
         return create_skybox(self.scenery, self.scale, **self.options)
 
     def scale_up(self):
         """Lamps and fog are the caller's to build at `size`."""
-        parent = self.add("Scaled", None, (0, 0, 0), self.scenery)
-        parent.matrix_basis = (
-            Matrix.Scale(self.scale, 4)
-            @ Matrix.Rotation(self.options.get("rotation", 0), 4, "Z")
-            @ Matrix.Translation(-Vector(self.options.get("origin", (0, 0, 0))))
-        )
-        for item in self.scenery.all_objects[:]:
-            if item != parent and item.parent is None:
-                item.parent = parent
-                if item.type == "LIGHT":
-                    item.scale /= self.scale
+        placement = (self.options.get("rotation", 0), self.options.get("origin", (0, 0, 0)))
+        scale_up(self.scenery, self.scale, *placement)
         for camera in bpy.data.cameras:
             camera.clip_end = max(camera.clip_end, 20_000 if self.real else 0)
+
+
+def scale_up(scenery, scale, rotation, origin):
+    parent = bpy.data.objects.new("Scaled", None)
+    turn, shift = Matrix.Rotation(rotation, 4, "Z"), Matrix.Translation(-Vector(origin))
+    parent.matrix_basis = Matrix.Scale(scale, 4) @ turn @ shift
+    for item in scenery.all_objects[:]:
+        if item.parent is None:
+            item.parent = parent
+            if item.type == "LIGHT":
+                item.scale /= scale
+    scenery.objects.link(parent)
 
 
 def mesh(kind):
@@ -160,6 +170,7 @@ def gradient_world(colour):
     """Brighter towards +X, so that a world turned the wrong way shows."""
     world = bpy.data.worlds.new("World")
     world.cycles.sampling_method, world.cycles.sample_map_resolution = "MANUAL", 64
+    world.probe_resolution = "128"
     tree = compat.ensure_shader_tree(world)
     socket = tree.nodes["Background"].inputs["Color"]
     shade = plug(tree, "ShaderNodeVectorMath", socket)

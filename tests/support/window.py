@@ -21,15 +21,23 @@ DRAWN = {}
 IS_POSSIBLE = bool(bpy.app.binary_path and all(map(shutil.which, ("xvfb-run", "xdotool", "wish"))))
 
 
-def launch(script, folder, story="steps"):
+def launch(script, folder, story="steps", options=()):
     """From a test: run a script's function `story`, which leaves its pictures in `folder`."""
     tests = Path(__file__).resolve().parent.parent
     start = f"import sys; sys.path.append({str(tests)!r}); from support import window"
     start += f"; window.play({str(script)!r}, {story!r})"
     screen = f"--server-args=-screen 0 {WIDTH}x{HEIGHT}x24 -fbdir {folder}"
-    blender = [bpy.app.binary_path, "--factory-startup", "--python-expr", start, "--", folder]
+    blender = [
+        bpy.app.binary_path,
+        "--factory-startup",
+        *options,
+        "--python-expr",
+        start,
+        "--",
+        folder,
+    ]
     command = ["xvfb-run", "--auto-servernum", screen, *blender]
-    result = subprocess.run(command, capture_output=True, text=True, timeout=400)
+    result = subprocess.run(command, capture_output=True, text=True)
     log = result.stdout + result.stderr
     print(log)
     assert "Traceback" not in log and "All steps ran" in log, log

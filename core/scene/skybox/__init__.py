@@ -1,18 +1,32 @@
 """The 3D skybox: miniature scenery, rendered as if it were full size and far away.
 
 Blender has no camera per view layer, so the miniature gets a scene of its own, whose camera makes
-the level camera's moves in miniature. The compositor lays the level over that picture. Each scene
-also holds a resized copy of the other, hidden from its camera, for shadows and reflections.
-Showing the level's copy of the scenery instead of compositing is the full-size mode.
+the level camera's moves in miniature. The compositor merges the two pictures.
 
-    rig          what a skybox is made of, and its settings
-    lifecycle    create and remove
-    sync         bring the rig up to date, using the modules below
-    handlers     when that happens
-    main_thread  and on which thread
+    rig/        what lives in the file, and is changed only by operators and scripts
+    proxies/    what is derived for a render or a save, and taken away afterwards
+    analysis/   read-only: bounds, the choice of mode, problems
+    runtime/    handlers, Edit Miniature, the viewport
+
+docs/architecture.md gives the reasons.
 """
 
-from .lifecycle import create_skybox, get_skybox, level_scene, remove_skybox, sync_skybox
-from .rig import Skybox
+from .api import (
+    Skybox,
+    create_skybox,
+    get_skybox,
+    level_scene,
+    new_skybox,
+    remove_skybox,
+    sync_skybox,
+)
 
-__all__ = ["Skybox", "create_skybox", "get_skybox", "level_scene", "remove_skybox", "sync_skybox"]
+__all__ = [
+    "Skybox",
+    "create_skybox",
+    "get_skybox",
+    "level_scene",
+    "new_skybox",
+    "remove_skybox",
+    "sync_skybox",
+]

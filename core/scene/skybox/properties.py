@@ -1,6 +1,6 @@
-"""Copying and comparing Blender's properties."""
+"""Copying Blender's properties."""
 
-from collections.abc import Container, Iterable
+from collections.abc import Container
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -15,23 +15,6 @@ def assign(struct: Any, **values: Any) -> None:
             setattr(struct, name, value)
 
 
-def store(owner: Any, key: str, value: Any) -> None:
-    """Set a custom property, or delete it if `value` is empty."""
-    if not value:
-        owner.pop(key, None)
-    elif owner.get(key) != value:
-        owner[key] = value
-
-
-def pointers(data: Iterable[Any]) -> list[dict[str, Any]]:
-    """A list that can be stored, and survives renaming."""
-    return [{"data": one} for one in data]
-
-
-def pointed_at(stored: Iterable[Any]) -> list[Any]:
-    return [one["data"] for one in stored if one.get("data")]
-
-
 def copy_settings(source: Any, target: Any, skip: Container[str] = (), lengths: float = 1) -> None:
     """Copy numbers, switches and choices, with those that are distances times `lengths`."""
     for name, is_length, is_from_addon in _settings(source.__class__):
@@ -44,18 +27,6 @@ def copy_settings(source: Any, target: Any, skip: Container[str] = (), lengths: 
             assign(target, **{name: getattr(source, name) * lengths})
         else:
             assign(target, **{name: getattr(source, name)})
-
-
-def values_of(struct: Any, skip: Container[str] = ()) -> list[Any]:
-    """A struct's numbers, switches and choices, in a form that can be compared."""
-    names = (setting.name for setting in _settings(struct.__class__) if not setting.is_from_addon)
-    return [comparable(getattr(struct, name)) for name in names if name not in skip]
-
-
-def copy_transforms(follower: Any, target: Any, mix_mode: str = "REPLACE") -> Any:
-    constraint = follower.constraints.new("COPY_TRANSFORMS")
-    constraint.target, constraint.mix_mode = target, mix_mode
-    return constraint
 
 
 class _Setting(NamedTuple):
@@ -73,17 +44,10 @@ def _settings(kind: Any) -> list[_Setting]:
     ]
 
 
-def comparable(value: Any) -> Any:
-    if isinstance(value, set):
-        return sorted(value)
-    if isinstance(value, str) or not hasattr(value, "__len__"):
-        return value
-    return [comparable(item) for item in value]
-
-
 def _differs(old: Any, new: Any) -> bool:
-    old, new = comparable(old), comparable(new)
     if isinstance(old, float):
         # Blender keeps single precision.
         return abs(old - new) > 1e-6 * abs(new)
-    return old != new
+    if isinstance(old, str | set) or not hasattr(old, "__len__"):
+        return old != new
+    return any(map(_differs, old, new))

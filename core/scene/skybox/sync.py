@@ -1,73 +1,63 @@
-"""Brings a skybox up to date with its level. Writes nothing where nothing has changed."""
+"""The steps that operators, scripts and handlers share."""
 
-from typing import Any
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
-from . import (
-    cameras,
-    causes,
-    checks,
-    compositing,
-    copies,
-    layers,
-    overrides,
-    scenery,
-    sky_scene,
-    upkeep,
-)
-from .findings import set_clip_planes
-from .properties import store
-from .rig import Skybox
+import bpy
 
-CHOSEN = "Full Size mode is chosen"
+from .. import compat
+from .proxies import derive
+from .rig import build, sky_scene
+from .rig.parts import Rig
+
+if TYPE_CHECKING:
+    from .analysis.planning import Analysis
+    from .analysis.problems import Problem
 
 
-def sync(skybox: Skybox, measure: bool = True) -> list[checks.Problem]:
-    """Without `measure`, which evaluates the scene, the mode and clip planes stay as they are."""
-    overrides.release(skybox)
-    upkeep.discard_orphans()
-    if not upkeep.ensure_own_rig(skybox):
-        return []
-    upkeep.remember_settings(skybox)
-    scenery.adopt_strays(skybox)
-    scenery.keep_out_of_level(skybox)
-    level = layers.level_objects(skybox.scene)
-    copies.sync_copies(skybox, level, thorough=measure)
-    cameras.sync_cameras(skybox)
-    sky_scene.sync_settings(skybox)
-    was_layered = skybox.is_layered
-    problems = _choose_mode(skybox, level) if measure else []
-    if skybox.is_layered != was_layered:
-        copies.sync_copies(skybox, level, thorough=True)
-    is_hazy = skybox.enabled and skybox.haze and not checks.why_no_haze(skybox.scene)
-    store(skybox.record, "is_hazy", is_hazy)
-    sky_scene.sync_film(skybox)
-    compositing.sync_nodes(skybox)
-    return problems
+def refresh(rig: Rig) -> None:
+    """Put the file at rest, and the rig up to date. An undo step must follow."""
+    derive.release()
+    build.refresh(rig)
 
 
-def repair(skybox: Skybox) -> int:
-    """Put right what can be, and return how many problems that was."""
-    repairs = [problem.repair for problem in sync(skybox) if problem.repair]
-    for fix in repairs:
-        fix()
-    sync(skybox)
-    return len(repairs)
+@contextmanager
+def analysed(rig: Rig) -> Iterator[tuple["Analysis", list["Problem"]]]:
+    """What a render would do now."""
+    try:
+        yield _analyse(rig)
+    finally:
+        derive.release()
 
 
-def _choose_mode(skybox: Skybox, level: list[Any]) -> list[checks.Problem]:
+def prepare(rig: Rig, shows_sky: bool = False) -> None:
+    """Make an intact rig ready to render: wholly or, if anything fails, not at all."""
+    try:
+        analysis, _ = _analyse(rig, may_be_disjoint=not shows_sky)
+        derive.derive(rig, analysis.plan, shows_sky)
+    except BaseException:
+        derive.release()
+        raise
+    compat.refresh_view_layers()
+
+
+def _analyse(rig: Rig, may_be_disjoint: bool = True) -> tuple["Analysis", list["Problem"]]:
+    """Records only text and numbers, which undo need not know of."""
     # Imported late, so that enabling the add-on does not wait for NumPy.
-    from .survey import survey
+    from .analysis.planning import analyse
+    from .analysis.problems import find_problems
 
-    findings = survey(skybox)
-    set_clip_planes(skybox, findings)
-    store(skybox.record, "is_measured", True)
-    cause = causes.why_not_layered(skybox, findings, level)
-    reasons = {
-        "AUTO": cause or causes.why_wasteful(skybox, findings),
-        "LAYER": causes.why_impossible(skybox.scene),
-        "FULL_SIZE": CHOSEN,
-    }
-    store(skybox.record, "full_size_reason", reasons[skybox.mode])
-    problems = list(checks.find_problems(skybox, findings, cause))
-    store(skybox.record, "problems", "\n".join(problem.message for problem in problems))
-    return problems
+    for obj in bpy.data.objects:
+        if obj.mode == "EDIT":
+            obj.update_from_editmode()
+    build.remember_settings(rig)
+    sky_scene.copy_render_settings(rig)
+    analysis = analyse(rig, may_be_disjoint)
+    problems, record = list(find_problems(rig, analysis)), rig.record
+    planes = analysis.plan.planes.get(rig.scene.camera, ())
+    record.is_measured, record.full_size_reason = True, analysis.full_size_reason
+    record.problems = "\n".join(problem.message for problem in problems)
+    record.clip_planes = [plane * rig.magnification for plane in planes[:2]]
+    record.reach = analysis.plan.reaches.get(rig.scene.camera, 0.0) / rig.magnification
+    return analysis, problems

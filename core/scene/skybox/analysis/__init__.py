@@ -1,0 +1,1 @@
+"""What the scene is like. Nothing here changes the user's data."""

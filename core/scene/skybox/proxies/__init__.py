@@ -1,0 +1,1 @@
+"""What is derived for a render or a save, and taken away afterwards."""

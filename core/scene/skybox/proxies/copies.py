@@ -1,0 +1,82 @@
+"""Copies of only those data-blocks that have to differ, and of what leads to them."""
+
+from collections.abc import Iterable
+from typing import Any, TypeVar
+
+from bpy.types import ID, Object
+
+from ... import schema
+from ..references import references
+from ..rig import parts
+
+Data = TypeVar("Data", bound=ID)
+
+# What stands between an instancer and the objects that take its color.
+_INSTANCED = ("OBJECT", "COLLECTION", "PARTICLE", "NODETREE")
+
+
+def new_proxy(data: Data) -> Data:
+    proxy: Any = schema.tag(data.copy(), parts.PROXY)
+    proxy.name, proxy.use_fake_user = f"{data.name} (skybox)", False
+    if proxy.asset_data:
+        proxy.asset_clear()
+    return proxy
+
+
+class Copier:
+    """A subclass says what differs, and how. Everything else stands for itself."""
+
+    def __init__(self) -> None:
+        self.root: Any = None
+        self.copies: dict[Any, Any] = {}
+        self._known: dict[Any, Any] = {}
+
+    def differs(self, data: Any) -> bool:
+        raise NotImplementedError
+
+    def adjust(self, proxy: Any, original: Any) -> None:
+        """Called for every copy, once it points at the copies of its own parts."""
+        raise NotImplementedError
+
+    def variant(self) -> Any:
+        """What about `root`, the object being copied, makes its instances differ from others'."""
+        return None
+
+    def for_empty_slot(self) -> Any:
+        return None
+
+    def objects(self, originals: Iterable[Object]) -> list[Object]:
+        found = []
+        for self.root in originals:
+            found.append(self.of(self.root))
+        return found
+
+    def of(self, data: Any) -> Any:
+        if data is None:
+            return self.for_empty_slot()
+        key = (data, self.variant()) if data.id_type in _INSTANCED else data
+        if key not in self._known:
+            # Ends a loop of references.
+            self._known[key] = data
+            self._known[key] = self._derive(data)
+        return self._known[key]
+
+    def _derive(self, data: Any) -> Any:
+        targets = {target: self.of(target) for target, _ in references(data)}
+        if not self.differs(data) and all(old == new for old, new in targets.items()):
+            return data
+        proxy = self.copies[data] = new_proxy(data)
+        for target, point_at in list(references(proxy)):
+            if targets.get(target, target) != target:
+                point_at(targets[target])
+        if isinstance(proxy, Object) and proxy.rigid_body:
+            _follow_simulation(proxy, data)
+        self.adjust(proxy, data)
+        return proxy
+
+
+def _follow_simulation(proxy: Any, original: Object) -> None:
+    """Blender adds the copy of a rigid body to the simulation."""
+    for collection in proxy.users_collection:
+        collection.objects.unlink(proxy)
+    proxy.constraints.new("COPY_TRANSFORMS").target = original

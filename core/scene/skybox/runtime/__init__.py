@@ -1,0 +1,1 @@
+"""What runs while Blender does: handlers, Edit Miniature, the viewport."""

@@ -1,0 +1,78 @@
+"""Runs the work of handlers on the main thread, and past a jammed write lock.
+
+F12 calls its handlers on a thread of its own, which must not use bpy. It leaves the job here and
+waits, while a timer on the main thread fetches it.
+
+Blender 4 forbids scripts to write while a panel draws, with one flag for all threads that each
+callback saves and restores. If F12's thread enters Cycles during a draw, it restores "forbidden"
+for good. Then only operators and the callbacks of properties may write, so jobs run in a getter.
+"""
+
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+from queue import SimpleQueue
+
+import bpy
+
+Job = Callable[[], None]
+
+# The main thread does not answer while it waits for the render to stop.
+_PATIENCE_SECONDS = 20
+_UNLOCK = "skysmith_unlock"
+
+_waiting: SimpleQueue[tuple[Job, Future[None]]] = SimpleQueue()
+_unlocking: list[Job] = []
+
+
+def install() -> None:
+    setattr(
+        bpy.types.WindowManager,
+        _UNLOCK,
+        bpy.props.BoolProperty(get=_run_unlocked, options={"HIDDEN"}),
+    )
+
+
+def uninstall() -> None:
+    if hasattr(bpy.types.WindowManager, _UNLOCK):
+        delattr(bpy.types.WindowManager, _UNLOCK)
+
+
+def is_current() -> bool:
+    return threading.current_thread() is threading.main_thread()
+
+
+def run(job: Job) -> None:
+    """Returns once the job is done, or has been given up."""
+    if not is_current():
+        _hand_over(job)
+    elif hasattr(bpy.types.WindowManager, _UNLOCK):
+        _unlocking.append(job)
+        getattr(bpy.data.window_managers[0], _UNLOCK)
+    else:
+        job()
+
+
+def run_waiting() -> None:
+    while not _waiting.empty():
+        job, done = _waiting.get()
+        if done.set_running_or_notify_cancel():
+            try:
+                run(job)
+            finally:
+                done.set_result(None)
+
+
+def _run_unlocked(_manager: object) -> bool:
+    """Blender prints what this raises, and the caller goes on."""
+    if _unlocking:
+        _unlocking.pop()()
+    return True
+
+
+def _hand_over(job: Job) -> None:
+    done: Future[None] = Future()
+    _waiting.put((job, done))
+    wait([done], _PATIENCE_SECONDS)
+    if not done.cancel():
+        done.result()
