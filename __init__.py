@@ -23,6 +23,7 @@ _MODULES = {
     "extract_sun": ".core.scene.world.sun_light",
     "restore_sun": ".core.scene.world.sun_light",
     "bake": ".core.scene.baking",
+    "export_level": ".core.scene.engines",
     "create_skybox": ".core.scene.skybox",
     "new_skybox": ".core.scene.skybox",
     "remove_skybox": ".core.scene.skybox",

@@ -1,8 +1,8 @@
 """Operators: properties in, one core call, a report out."""
 
-from . import command, exporting, framing, importing, sky, skybox, sun
+from . import command, exporting, framing, importing, level, sky, skybox, sun
 
-MODULES = (importing, sky, sun, exporting, skybox, framing, command)
+MODULES = (importing, sky, sun, exporting, level, skybox, framing, command)
 
 
 def register() -> None:

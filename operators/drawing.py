@@ -1,6 +1,9 @@
 """Drawing that dialogs and panels share."""
 
+import os
 import textwrap
+from collections.abc import Sequence
+from pathlib import Path
 
 import bpy
 from bpy.types import UILayout
@@ -20,3 +23,14 @@ def draw_text(layout: UILayout | None, text: str, width: float, icon: str = "NON
     for number, line in enumerate(textwrap.wrap(text, max(int(letters), 12))):
         shown = "BLANK1" if number and icon != "NONE" else icon
         column.label(text=line, icon=shown, translate=False)  # type: ignore[arg-type]
+
+
+def draw_files(layout: UILayout | None, paths: Sequence[Path], most: int = 12) -> None:
+    """The files that an export will write. Those that exist are red."""
+    column = layout.box().column(align=True)
+    for path in paths[:most]:
+        row = column.row()
+        row.alert = os.path.lexists(path)
+        row.label(text=path.name, icon="ERROR" if row.alert else "FILE", translate=False)
+    if len(paths) > most:
+        column.label(text=f"and {len(paths) - most} more", icon="BLANK1")

@@ -2,6 +2,7 @@
 
     python3 tools/run.py demo [SKY]           build, install, import a sky and render a level
     python3 tools/run.py test [PYTEST ARGS]   the core tests, then all tests inside Blender
+    python3 tools/run.py test-engines         exports in the real Godot, three.js and Babylon
     python3 tools/run.py lint                 ruff and mypy
     python3 tools/run.py benchmark [PART]     Skysmith beside its peers
     python3 tools/run.py script FILE [ARGS]   any script inside Blender
@@ -52,9 +53,24 @@ def test(blender: str | None, arguments: list[str]) -> None:
 def test_core(_blender: str | None, arguments: list[str]) -> None:
     """Without Blender, on the NumPy of the oldest Blender we support where Python allows."""
     runtimes.apt_install(*CONVERTERS)
+    _pytest(arguments or ["tests/core"])
+
+
+def test_engines(blender: str | None, arguments: list[str]) -> None:
+    """Our exports in Godot, three.js and Babylon."""
+    _pytest(
+        arguments or ["tests/engines"],
+        SKYSMITH_RUNTIME=json.dumps(vars(runtimes.get(blender))),
+        SKYSMITH_GODOT=json.dumps(runtimes.godot()),
+        SKYSMITH_NODE_MODULES=str(runtimes.web_engines()),
+    )
+
+
+def _pytest(arguments: list[str], **settings: str) -> None:
     numpy = "numpy==1.24.*" if sys.version_info[:2] == (3, 11) else "numpy"
     python = runtimes.virtualenv("core", numpy, "OpenImageIO", "zstandard", "pytest", *REFERENCES)
-    subprocess.run([python, "-m", "pytest", *(arguments or ["tests/core"])], cwd=ROOT, check=True)
+    command = [python, "-m", "pytest", *arguments]
+    subprocess.run(command, cwd=ROOT, env=os.environ | settings, check=True)
 
 
 def test_blender(blender: str | None, arguments: list[str]) -> None:
@@ -96,7 +112,17 @@ def lint(_blender: str | None, _arguments: list[str]) -> None:
 def main() -> None:
     jobs = {
         job.__name__.replace("_", "-"): job
-        for job in (demo, test, test_core, test_blender, lint, benchmark, prepare, script)
+        for job in (
+            demo,
+            test,
+            test_core,
+            test_blender,
+            test_engines,
+            lint,
+            benchmark,
+            prepare,
+            script,
+        )
     }
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter

@@ -25,6 +25,12 @@ WHEEL_LIBRARIES = (
     "libx11-6 libxi6 libxxf86vm1 libxfixes3 libxrender1 libxkbcommon0 libsm6 libgl1 libegl1 "
     "libgl1-mesa-dri"
 )
+# Debian has Godot 4 only in sid. It draws through software Vulkan or OpenGL, on Xvfb.
+GODOT_PACKAGES = (
+    "godot ca-certificates xvfb xauth libgl1 libglx-mesa0 libgl1-mesa-dri libvulkan1 "
+    "mesa-vulkan-drivers"
+)
+WEB_PACKAGES = ("three@0.188.0", "babylonjs@9.39.0", "playwright-core@1.64.1")
 OLDEST_WHEELS = ("bpy==4.2.*", "numpy==1.24.*", "OpenImageIO==3.0.*", "zstandard")
 EMULATOR = "qemu-user"
 
@@ -55,6 +61,22 @@ def get(name: str | None = None) -> Runtime:
     return _debian_root(name) if name in SUITES else Runtime([name])
 
 
+def godot() -> list[str]:
+    """The command that starts Godot 4 on a screen of its own."""
+    return [*_inside("godot", "sid", GODOT_PACKAGES), "xvfb-run", "--auto-servernum", "godot"]
+
+
+def web_engines() -> Path:
+    """A node_modules folder with three.js, Babylon, and Playwright to drive Chromium."""
+    apt_install(*(name for name in ("chromium", "npm") if not shutil.which(name)))
+    folder = _cached("web", WEB_PACKAGES)
+    if not (folder / "ready").exists():
+        options = ["--prefix", str(folder), "--ignore-scripts", "--no-audit", "--no-fund"]
+        subprocess.run(["npm", "install", *options, *WEB_PACKAGES], check=True)
+        (folder / "ready").touch()
+    return folder / "node_modules"
+
+
 def virtualenv(name: str, *requirements: str, python: str = sys.executable) -> Path:
     """The interpreter of a cached environment that holds `requirements`."""
     folder = _cached(name, requirements, python)
@@ -70,7 +92,7 @@ def virtualenv(name: str, *requirements: str, python: str = sys.executable) -> P
 
 def apt_install(*packages: str) -> None:
     """Install whichever of `packages` a Debian or Ubuntu host lacks."""
-    if not shutil.which("apt-get"):
+    if not packages or not shutil.which("apt-get"):
         return
     if subprocess.run(["dpkg", "--status", *packages], capture_output=True).returncode:
         apt = [*([] if os.geteuid() == 0 else ["sudo"]), "apt-get", "--yes", "--quiet"]
@@ -105,16 +127,17 @@ def _wheel_exists() -> bool:
 def _debian_root(suite: str) -> Runtime:
     if sys.platform != "linux":
         sys.exit("Install Blender 4.2 or later, or run this with Python 3.11 or 3.13.")
+    return Runtime([*_inside(f"debian-{suite}", suite, DEBIAN_PACKAGES), "blender"])
+
+
+def _inside(name: str, suite: str, packages: str) -> list[str]:
+    """What to put before a command to run it in a Debian root that has `packages`."""
     apt_install(*ROOT_BUILDERS)
-    root = _bootstrap(
-        _cached(f"debian-{suite}", DEBIAN_PACKAGES), suite, DEBIAN_PACKAGES, "--variant=apt"
-    )
+    root = _bootstrap(_cached(name, packages), suite, packages, "--variant=apt")
     # Only the programs come from the root: the user's files keep their paths.
     mounts = [word for top in ("/usr", "/etc") for word in ("--ro-bind", f"{root}{top}", top)]
-    path = ["--setenv", "PATH", "/usr/bin"]
-    return Runtime(
-        ["bwrap", "--die-with-parent", "--dev-bind", "/", "/", *mounts, *path, "blender"]
-    )
+    path = ["--setenv", "PATH", "/usr/bin:/usr/games"]
+    return ["bwrap", "--die-with-parent", "--dev-bind", "/", "/", *mounts, *path]
 
 
 def _oldest_wheel() -> Runtime:

@@ -11,8 +11,10 @@ from ..cli.options import READING, WRITING, add_reading, add_writing, keywords
 from ..cli.terminal import say
 from ..errors import SkysmithError
 from ..export.atomic import check_free
+from ..export.level import ENGINES
 from ..shader.textures import TEXTURES
 from .baking import INCLUDES, bake
+from .engines import export_level
 from .skybox import create_skybox
 from .world.importing import import_environment
 
@@ -50,6 +52,14 @@ def add_commands(commands: Any) -> None:
     add_writing(parser)
     parser.set_defaults(run=_bake)
 
+    parser = commands.add_parser("level", help="write a level and its 3D skybox for a game engine")
+    parser.add_argument("blend", metavar="IN.blend")
+    parser.add_argument("folder", metavar="FOLDER", type=Path)
+    parser.add_argument("--engine", choices=ENGINES, type=str.lower, default="godot")
+    parser.add_argument("--sky-size", type=int, default=1024, metavar="N", help="of each face")
+    parser.add_argument("--overwrite", action="store_true", help="replace files that exist")
+    parser.set_defaults(run=_level)
+
 
 def _add_output(parser: ArgumentParser) -> None:
     parser.add_argument("output", metavar="OUT.blend", type=Path)
@@ -81,6 +91,13 @@ def _bake(options: Namespace) -> None:
     _open(options.blend)
     sky = bake(options.resolution, options.include, options.location)
     for path in sky.save(options.output, **keywords(options, WRITING)):
+        say(str(path))
+
+
+def _level(options: Namespace) -> None:
+    _open(options.blend)
+    settings = {"sky_size": options.sky_size, "overwrite": options.overwrite}
+    for path in export_level(options.folder, options.engine, **settings):
         say(str(path))
 
 

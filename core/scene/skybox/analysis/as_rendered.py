@@ -12,10 +12,10 @@ _SUBDIVISIONS = 5
 
 class AsRendered(Copier):
     def differs(self, data: Any) -> bool:
-        return bool(_changes(data) or _viewport_switches(data) or _has_keyed_visibility(data))
+        return bool(differences(data) or _viewport_switches(data) or _has_keyed_visibility(data))
 
     def adjust(self, proxy: Any, original: Any) -> None:
-        for struct, name, value in _changes(proxy):
+        for struct, name, value in differences(proxy):
             setattr(struct, name, value)
         for node in _viewport_switches(proxy):
             for link in node.outputs[0].links:
@@ -26,7 +26,7 @@ class AsRendered(Copier):
             drive(proxy, "hide_viewport", "0", {})
 
 
-def _changes(data: Any) -> list[tuple[Any, str, Any]]:
+def differences(data: Any) -> list[tuple[Any, str, Any]]:
     wanted: list[tuple[Any, str, Any]] = []
     if data.id_type in ("OBJECT", "COLLECTION"):
         wanted.append((data, "hide_viewport", data.hide_render and not _has_keyed_visibility(data)))

@@ -1,0 +1,181 @@
+"""What a level's export holds, and what it leaves alone. tests/engines runs the result."""
+
+import json
+import struct
+from math import pi
+
+import bpy
+import numpy as np
+import pytest
+
+import skysmith
+from skysmith import SkysmithError
+from skysmith.core.export import level
+from skysmith.core.scene import compat
+from support import skybox_state
+from support.rendering import add, census, studio_light
+from support.skies import flux
+
+
+def box(name, location=(0, 0, 0), collection=None):
+    bpy.ops.mesh.primitive_cube_add(size=1, location=location)
+    obj = bpy.context.object
+    obj.name = name
+    if collection:
+        obj.users_collection[0].objects.unlink(obj)
+        collection.objects.link(obj)
+    return obj
+
+
+@pytest.fixture
+def scenery(scene):
+    scenery = bpy.data.collections.new("Scenery")
+    scene.collection.children.link(scenery)
+    box("Hill", (20, 0, 0), scenery)
+    box("Wall", (3, 0, 0))
+    scene.camera = add("Camera", bpy.data.cameras.new("Camera"), (0, 0, 2), (90, 0, -90))
+    skysmith.create_skybox(scenery, 32)
+    return scenery
+
+
+def export(folder, engine="threejs", **options):
+    return skysmith.export_level(folder, engine, **{"sky_size": 8} | options)
+
+
+def gltf(path):
+    data = path.read_bytes()
+    (length,) = struct.unpack_from("<I", data, 12)
+    return json.loads(data[20 : 20 + length]), data[28 + length :]
+
+
+def drawn(path):
+    return {node["name"]: node for node in gltf(path)[0]["nodes"] if "mesh" in node}
+
+
+def settings(folder):
+    return json.loads((folder / "level.json").read_text())
+
+
+def test_each_model_holds_what_renders_in_it(tmp_path, scene, scenery):
+    box("Never").hide_render = True
+    box("Only Rendered").hide_viewport = True
+    box("Closed Eye").hide_set(True)
+    parent, child = box("Hidden Parent", (0, 5, 0)), box("Child", (0, 0, 1))
+    child.parent, parent.hide_render = parent, True
+    box("Stray", (30, 0, 0), scenery).parent = bpy.data.objects["Wall"]
+    kit = bpy.data.collections.new("Kit")
+    box("Crate", collection=kit)
+    crates = add("Crates", None)
+    crates.instance_type, crates.instance_collection = "COLLECTION", kit
+    export(tmp_path)
+    models = drawn(tmp_path / "level.glb"), drawn(tmp_path / "miniature.glb")
+    assert set(models[0]) == {"Wall", "Only Rendered", "Closed Eye", "Child", "Crate"}
+    assert set(models[1]) == {"Hill", "Stray"}
+    assert models[0]["Child"]["translation"] == pytest.approx([0, 1, -5])
+    assert models[1]["Stray"]["translation"] == pytest.approx([33, 0, 0])
+
+
+def procedural(obj):
+    """Red rises with the object's own X."""
+    obj.data.materials.append(bpy.data.materials.new("Ramp"))
+    tree = compat.ensure_shader_tree(obj.data.materials[0])
+    place = tree.nodes.new("ShaderNodeTexCoord")
+    tree.links.new(place.outputs["Generated"], tree.nodes["Principled BSDF"].inputs["Base Color"])
+
+
+def test_a_procedural_colour_reaches_the_vertices(tmp_path, scenery):
+    procedural(bpy.data.objects["Hill"])
+    export(tmp_path)
+    document, data = gltf(tmp_path / "miniature.glb")
+
+    def read(name):
+        accessor = document["accessors"][document["meshes"][0]["primitives"][0]["attributes"][name]]
+        dtype, scale = {5126: ("<f4", 1), 5123: ("<u2", 65535)}[accessor["componentType"]]
+        start, width = (
+            document["bufferViews"][accessor["bufferView"]]["byteOffset"],
+            int(accessor["type"][3]),
+        )
+        return np.frombuffer(data, dtype, accessor["count"] * width, start)[::width] / scale
+
+    assert read("COLOR_0") == pytest.approx(read("POSITION") + 0.5, abs=0.02)
+
+
+@pytest.mark.parametrize("engine", level.ENGINES)
+def test_the_file_stays_as_it_was(tmp_path, scene, scenery, engine):
+    wall = bpy.data.objects["Wall"]
+    for obj in (wall, bpy.data.objects["Hill"]):
+        procedural(obj)
+        obj.modifiers.new("Bevel", "BEVEL").show_viewport = obj is wall
+    box("Hidden").hide_viewport = True
+    box("Edited")
+    bpy.ops.object.mode_set(mode="EDIT")
+    skysmith.import_environment(studio_light("sunrise"), size=16)
+
+    def state():
+        shown = [
+            (obj.mode, obj.hide_viewport, [one.show_viewport for one in obj.modifiers])
+            for obj in bpy.data.objects
+        ]
+        return (
+            census(),
+            skybox_state.snapshot(),
+            skybox_state.users_work(),
+            shown,
+            bpy.context.scene,
+        )
+
+    before = state()
+    written = export(tmp_path, engine)
+    assert state() == before
+    assert sorted(written) == sorted(path for path in tmp_path.rglob("*") if path.is_file())
+    assert "Edited" in drawn(tmp_path / "level.glb")
+
+
+@pytest.mark.parametrize("is_extracted", [False, True])
+def test_the_sun_shines_once_and_from_its_place(tmp_path, scenery, is_extracted):
+    skysmith.import_environment(studio_light("sunrise"), rotation=40)
+    source = skysmith.load(studio_light("sunrise")).convert("latlong", rotation=40)
+    if is_extracted:
+        skysmith.extract_sun()
+    export(tmp_path, sky_size=256)
+    (sun,) = settings(tmp_path)["lights"]
+    x, y, z = skysmith.find_sun(source).direction
+    assert np.dot(sun["direction"], (-x, -z, y)) > np.cos(np.radians(1))
+    light = flux(skysmith.load(tmp_path / "sky.hdr")) + np.multiply(sun["color"], sun["intensity"])
+    assert light == pytest.approx(flux(source), rel=0.1)
+
+
+def test_lamps_haze_and_clip_planes(tmp_path, scenery):
+    add("Lamp", bpy.data.lights.new("Lamp", "POINT"), (1, 2, 3)).data.energy = 400 * pi
+    add("Off", bpy.data.lights.new("Off", "SUN")).hide_render = True
+    skysmith.create_skybox(scenery, haze=True, haze_start=10, haze_end=900, haze_amount=0.5)
+    export(tmp_path)
+    (lamp,), miniature = settings(tmp_path)["lights"], settings(tmp_path)["miniature"]
+    assert [*lamp["position"], lamp["intensity"]] == pytest.approx([1, 3, -2, 100])
+    assert [miniature["haze"][name] for name in ("start", "end", "amount")] == [10, 900, 0.5]
+    # The hill lies from 624 to 656 units away.
+    assert 100 < miniature["near"] < 624 and 660 < miniature["far"] < 3000
+
+
+def test_existing_files_are_kept(tmp_path, scenery):
+    for name in ("project.godot", "sky.hdr"):
+        (tmp_path / name).write_text("mine")
+    with pytest.raises(SkysmithError, match="already exists"):
+        export(tmp_path, "godot")
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"] * 2
+    assert bpy.ops.skysmith.export_level(directory=str(tmp_path), sky_size=4, overwrite=True) == {
+        "FINISHED"
+    }
+    assert (tmp_path / "project.godot").read_text() == "mine"
+    assert skysmith.detect(tmp_path / "sky.hdr").layout == "latlong"
+
+
+def test_what_cannot_be_exported_leaves_nothing(tmp_path, scenery):
+    with pytest.raises(SkysmithError, match="godot, threejs, unity"):
+        export(tmp_path / "a", "quake")
+    with pytest.raises(SkysmithError, match="not saved"):
+        export("//a")
+    skysmith.remove_skybox()
+    with pytest.raises(SkysmithError, match="no 3D skybox"):
+        export(tmp_path / "a")
+    assert not list(tmp_path.iterdir())
