@@ -1,8 +1,34 @@
 """Operators: properties in, one core call, a report out."""
 
-from . import command, exporting, framing, importing, level, sky, skybox, sun
+from . import (
+    aiming,
+    command,
+    exporting,
+    framing,
+    ground,
+    importing,
+    level,
+    library,
+    preferences,
+    sky,
+    skybox,
+    sun,
+)
 
-MODULES = (importing, sky, sun, exporting, level, skybox, framing, command)
+MODULES = (
+    preferences,
+    importing,
+    library,
+    sky,
+    sun,
+    aiming,
+    ground,
+    exporting,
+    level,
+    skybox,
+    framing,
+    command,
+)
 
 
 def register() -> None:

@@ -20,6 +20,8 @@ from .import_options import ChoosesFiles
 from .long import LongOperator, Steps
 from .properties import texture_menu
 
+LEAST_RESOLUTION = 256
+
 
 class SKYSMITH_OT_export_environment(ExportHelper, WritesMaps, Bakes, LongOperator):
     """Write the sky, or a render of the world or the scene, as any map for any engine"""
@@ -39,8 +41,7 @@ class SKYSMITH_OT_export_environment(ExportHelper, WritesMaps, Bakes, LongOperat
             (
                 "IMAGE",
                 "Sky Image",
-                "The imported files, with the world's rotation and strength. "
-                "Any other world is rendered",
+                "What the world shows: its files while it is as imported, or else a render",
             ),
             *RENDERED,
         ],
@@ -74,7 +75,7 @@ class SKYSMITH_OT_export_environment(ExportHelper, WritesMaps, Bakes, LongOperat
         self.draw_writing(self.layout)
 
     def steps(self) -> Steps:
-        from ..core.scene.world import importing
+        from ..core.scene.world import exporting
 
         path, keywords = Path(bpy.path.abspath(self.filepath)), self.save_keywords()
         if not path.name:
@@ -84,12 +85,24 @@ class SKYSMITH_OT_export_environment(ExportHelper, WritesMaps, Bakes, LongOperat
             keywords["overwrite"] = partial(eq, path)
         path = path if path.suffix else path.with_suffix(self.extension())
         sky = sky_world.of()
-        if self.source == "IMAGE" and sky and importing.is_as_imported(sky):
-            written = yield importing.exporting(sky, path, **keywords)
+        if self.source == "IMAGE" and sky and exporting.shows_its_files(sky):
+            written = yield exporting.from_files(sky, path, **keywords)
         else:
+            if self.source == "IMAGE":
+                self._match_detail(level_scene().world)
+                keywords = exporting.like_its_files(sky, path, keywords)
             environment = yield from self.baked("WORLD" if self.source == "IMAGE" else self.source)
             written = yield partial(environment.save, path, **keywords)
         return f"Wrote {written[0].name}" + f" and {len(written) - 1} more" * (len(written) > 1)
+
+    def _match_detail(self, world: bpy.types.World | None) -> None:
+        """Render an image as finely as it is, unless a script's resolution sets the file's size."""
+        from ..core.scene.baking import detail
+
+        is_given = self.properties.is_property_set("resolution", ghost=False)
+        if (own := detail(world)) and (self.size or not is_given):
+            least = min(self.size or LEAST_RESOLUTION, LEAST_RESOLUTION)
+            self.resolution = max(own, self.resolution if is_given else least)
 
 
 class SKYSMITH_OT_convert_environments(ChoosesFiles, WritesMaps, LongOperator):  # type: ignore[misc]

@@ -15,18 +15,20 @@ from .drawing import draw
 from .import_options import ChoosesFiles, ChoosesTexture, OverridesDetection
 from .long import LongOperator, Steps
 from .preview import DetectionPreview
-from .properties import ONCE, rotation_field
+from .properties import ONCE, pitch_field, roll_field, rotation_field
 
 
 class SKYSMITH_OT_import_environment(
     ChoosesFiles, ChoosesTexture, OverridesDetection, LongOperator
 ):
-    """Make any sky image the scene's world. Its layout is detected, and the old world is kept"""
+    """Make any sky image the scene's world. Its layout is detected, and your old world is kept"""
 
     bl_idname = "skysmith.import_environment"
     bl_label = "Import Environment"
 
     rotation: rotation_field(options=ONCE)
+    pitch: pitch_field(options=ONCE)
+    roll: roll_field(options=ONCE)
     strength: FloatProperty(
         name="Strength",
         description="How brightly the sky shines",
@@ -58,7 +60,8 @@ class SKYSMITH_OT_import_environment(
 
     def draw(self, context: bpy.types.Context) -> None:
         self.preview.draw(context, self.layout)
-        draw(self.layout, self, "texture", "size", "rotation", "strength", "pack")
+        draw(self.layout, self, "texture", "size", "rotation", "pitch", "roll")
+        draw(self.layout, self, "strength", "pack")
         self.draw_overrides(self.layout)
 
     def steps(self) -> Steps:
@@ -68,7 +71,8 @@ class SKYSMITH_OT_import_environment(
         keywords = self.texture_keywords() | self.overrides()
         with temporary_folder() as folder:
             prepared = yield partial(preparing.from_files, folder, self.paths(), **keywords)
-            importing.install(level_scene(), prepared, self.rotation, self.strength, self.pack)
+            angles = self.rotation, self.pitch, self.roll
+            importing.install(level_scene(), prepared, angles, self.strength, self.pack)
         return f"Imported {prepared.name}: {prepared.record['detected']['label']}"
 
 

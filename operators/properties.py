@@ -71,3 +71,15 @@ def rotation_field(**more: Any) -> Any:
         step=100,
         **more,
     )
+
+
+def pitch_field(**more: Any) -> Any:
+    return FloatProperty(
+        name="Pitch", description="Raise the sky's front", subtype="ANGLE", step=10, **more
+    )
+
+
+def roll_field(**more: Any) -> Any:
+    return FloatProperty(
+        name="Roll", description="Lower the sky's right", subtype="ANGLE", step=10, **more
+    )

@@ -3,6 +3,7 @@
 from typing import Any
 
 import bpy
+from bpy.app.handlers import persistent
 from bpy.props import EnumProperty, IntProperty
 
 from ..core.errors import SkysmithError
@@ -158,6 +159,27 @@ class SKYSMITH_OT_step_sky(Correction):
         return f"{prepared.name}: {prepared.record['detected']['label']}"
 
 
+class SKYSMITH_OT_adopt_world(SkysmithOperator):
+    """Give Skysmith's controls to this world, which keeps its nodes and its look"""
+
+    bl_idname = "skysmith.adopt_world"
+    bl_label = "Adopt World"
+
+    def run(self, context: bpy.types.Context) -> None:
+        from ..core.scene.world.api import adopt_world
+
+        adopt_world(context.scene)
+
+
+class SKYSMITH_OT_refit_sky(SkyOperator):
+    """Fit the sun, its light and the ground to the world's present image and nodes"""
+
+    bl_idname = "skysmith.refit_sky"
+    bl_label = "Refit"
+
+    run = SKYSMITH_OT_adopt_world.run
+
+
 def shows_world(shading: bpy.types.View3DShading) -> bool:
     shown = {"MATERIAL": shading.use_scene_world, "RENDERED": shading.use_scene_world_render}
     return shown.get(shading.type, False)
@@ -182,7 +204,16 @@ class SKYSMITH_OT_show_sky(SkysmithOperator):
             shading.type, shading.use_scene_world = "MATERIAL", True
 
 
-register, unregister = bpy.utils.register_classes_factory(
+@persistent
+def _after_loading(*_: Any) -> None:
+    """Undo starts afresh after this, so data may be changed here."""
+    if any(sky.is_outdated for sky in filter(None, map(sky_world.of_world, bpy.data.worlds))):
+        from ..core.scene.world import upgrading
+
+        upgrading.upgrade_all()
+
+
+_register, _unregister = bpy.utils.register_classes_factory(
     (
         SKYSMITH_OT_change_texture,
         SKYSMITH_OT_override_detection,
@@ -190,6 +221,18 @@ register, unregister = bpy.utils.register_classes_factory(
         SKYSMITH_OT_mirror_sky,
         SKYSMITH_OT_turn_face,
         SKYSMITH_OT_step_sky,
+        SKYSMITH_OT_adopt_world,
+        SKYSMITH_OT_refit_sky,
         SKYSMITH_OT_show_sky,
     )
 )
+
+
+def register() -> None:
+    _register()
+    bpy.app.handlers.load_post.append(_after_loading)
+
+
+def unregister() -> None:
+    bpy.app.handlers.load_post.remove(_after_loading)
+    _unregister()

@@ -6,13 +6,13 @@ from .sky import SkyOperator
 
 
 class SKYSMITH_OT_extract_sun(SkyOperator):
-    """Move the sun's light into a Sun lamp that follows the sky. The sun stays visible"""
+    """Light the scene by a Sun light that follows the sky's sun, which stays visible"""
 
     bl_idname = "skysmith.extract_sun"
     bl_label = "Extract Sun"
 
     def run(self, context: bpy.types.Context) -> str:
-        from ..core.scene.world.sun_light import extract_sun
+        from ..core.scene.world.api import extract_sun
 
         sun = extract_sun(context.scene)
         return f"The sun is now the light {sun.name}"
@@ -25,7 +25,7 @@ class SKYSMITH_OT_restore_sun(SkyOperator):
     bl_label = "Put Sun Back"
 
     def run(self, context: bpy.types.Context) -> None:
-        from ..core.scene.world.sun_light import restore_sun
+        from ..core.scene.world.api import restore_sun
 
         restore_sun(context.scene)
 

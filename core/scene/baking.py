@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from math import isfinite
 
 import numpy as np
-from bpy.types import Scene
+from bpy.types import Scene, World
 from mathutils import Matrix
 
 from .. import parallel
@@ -13,11 +13,13 @@ from ..arrays import Array
 from ..environment import Environment
 from ..errors import SkysmithError, choose
 from ..projections.cube import FRAMES
-from . import rendering, schema
+from . import compat, rendering, schema
 from .skybox import get_skybox, level_scene
+from .world import sky_world
 
 INCLUDES = ("world", "skybox", "scene")
 MAX_SIZE = 8192
+MAX_SAMPLES = 1024
 
 
 def bake(
@@ -43,21 +45,35 @@ def faces(
     if location is None:
         location = scene.camera.matrix_world.translation[:] if scene.camera else (0, 0, 0)
     _check(scene, size, include, location)
-    for number, (ahead, right, down) in enumerate(FRAMES):
+    for number, frame in enumerate(FRAMES):
         parallel.report("Baking", number / len(FRAMES))
-        view = Matrix.LocRotScale(
-            location, Matrix(np.transpose([right, -down, -ahead]).tolist()), None
-        )
         with ExitStack() as undo:
-            is_world = include == "world"
-            stage = (
-                rendering.world_alone(undo, scene)
-                if is_world
-                else _staged(undo, scene, include, skybox)
-            )
-            rendering.aim(undo, stage, view, size)
-            face = rendering.render(undo, stage)
+            if include == "world":
+                world, samples = rendering.world_copy(undo, scene), _world_samples(scene, size)
+                seen = rendering.world_view(scene, world, frame, size, 1, location, samples)
+                face = rendering.in_rec709(seen)
+            else:
+                ahead, right, down = frame
+                turn = Matrix(np.transpose([right, -down, -ahead]).tolist())
+                stage = _staged(undo, scene, include, skybox)
+                rendering.aim(undo, stage, Matrix.LocRotScale(location, turn, None), size)
+                face = rendering.render(undo, stage)
         yield face
+
+
+def detail(world: World | None) -> int:
+    """The edge of a cube that is as fine as the world's finest image, or 0."""
+    tree = compat.shader_tree(world)
+    images = (getattr(node, "image", None) for node in (tree.nodes if tree else ()))
+    return min(max((image.size[1] // 2 for image in images if image), default=0), MAX_SIZE)
+
+
+def _world_samples(scene: Scene, size: int) -> int:
+    """A coarse bake must still meet a sun of one texel, and a blur is made by the samples."""
+    sky = sky_world.of(scene)
+    is_blurred = sky and sky.socket("backdrop", "Blur").default_value
+    least = rendering.WORLD_SAMPLES * (8 if is_blurred else 1)
+    return max(least, min(round(2 * (detail(scene.world) / size) ** 2), MAX_SAMPLES))
 
 
 def _check(scene: Scene, size: int, include: str, location: Sequence[float]) -> None:

@@ -28,7 +28,8 @@ def add_commands(commands: Any) -> None:
     parser.add_argument("--into", metavar="IN.blend", help="start from this file, not an empty one")
     parser.add_argument("--texture", choices=TEXTURES, type=str.lower, default="auto")
     parser.add_argument("--size", type=int, metavar="N", help="the texture's face size")
-    parser.add_argument("--rotation", type=float, default=0, metavar="DEGREES")
+    for angle in ("--rotation", "--pitch", "--roll"):
+        parser.add_argument(angle, type=float, default=0, metavar="DEGREES")
     parser.add_argument("--strength", type=float, default=1)
     add_reading(parser)
     parser.set_defaults(run=_import)
@@ -72,9 +73,8 @@ def _import(options: Namespace) -> None:
         _open(options.into)
     else:
         bpy.ops.wm.read_homefile(use_empty=True)
-    controls = {
-        name: getattr(options, name) for name in ("texture", "size", "rotation", "strength")
-    }
+    names = ("texture", "size", "rotation", "pitch", "roll", "strength")
+    controls = {name: getattr(options, name) for name in names}
     import_environment(Path(options.sky).absolute(), **controls, **keywords(options, READING))
     _save(options.output)
 

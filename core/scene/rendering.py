@@ -1,35 +1,36 @@
 """Renders into arrays. Whatever a function changes, its `undo` stack puts back."""
 
 import tempfile
+from collections.abc import Sequence
 from contextlib import ExitStack
-from math import pi
 from pathlib import Path
 from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import Scene
+from bpy.types import Scene, World
 from mathutils import Color, Matrix
 
 from ..arrays import Array
 from ..errors import SkysmithError
 from ..formats import sanitize
+from ..projections.cube import FRAMES
 from . import compat, schema
 
 WORLD_SAMPLES = 8
-# Just above the horizon, in radians: below it many skies have their ground.
-_HORIZON = (0.02, 0.12)
+# Just above the horizon: below it many skies have their ground.
+_HORIZON_ROW = 7
+# One triangle that covers the whole image, so that no edge crosses it.
+_CORNERS = np.array([(-1, -1), (5, -1), (-1, 5)], np.float32)
 
 
 def horizon_color(scene: Scene) -> tuple[float, ...]:
     """In the working color space. It is a median, so a sun does not count."""
     with ExitStack() as undo:
-        scratch = world_alone(undo, scene)
-        lens = aim(undo, scratch, Matrix.Rotation(pi / 2, 4, "X"), 16)
-        lens.type, lens.panorama_type = "PANO", "EQUIRECTANGULAR"
-        lens.latitude_min, lens.latitude_max = _HORIZON
-        median = np.median(render(undo, scratch), axis=(0, 1)).clip(0)
-    return Color(median.tolist()).from_rec709_linear_to_scene_linear()[:]
+        world = world_copy(undo, scene)
+        sides = (frame for frame in FRAMES if not frame[0][2])
+        rows = [world_view(scene, world, frame, 16)[_HORIZON_ROW] for frame in sides]
+    return tuple(np.median(rows, axis=(0, 1)).clip(0).tolist())
 
 
 def override(undo: ExitStack, owner: Any, **values: Any) -> None:
@@ -39,21 +40,76 @@ def override(undo: ExitStack, owner: Any, **values: Any) -> None:
             setattr(owner, name, value)
 
 
-def world_alone(undo: ExitStack, scene: Scene) -> Scene:
-    """A scene with nothing but the world."""
-    scratch = schema.tag(bpy.data.scenes.new("Skysmith Bake"), "bake")
-    undo.callback(bpy.data.scenes.remove, scratch)
-    scratch.world, scratch.frame_current = scene.world, scene.frame_current
-    # Cycles needs no graphics card, and reproduces a world exactly.
-    if not hasattr(scratch, "cycles"):
+def world_copy(undo: ExitStack, scene: Scene) -> Any:
+    """The scene's world as its engine reads it, without the volume, which would hide it all."""
+    world: Any = scene.world.copy()
+    undo.callback(bpy.data.worlds.remove, world)
+    if not hasattr(world, "cycles"):
         raise SkysmithError("Rendering a world needs Cycles. Enable it in the preferences.")
-    scratch.render.engine = "CYCLES"  # type: ignore[assignment]
-    cycles: Any = scratch.cycles
-    cycles.samples, cycles.use_denoising, cycles.use_adaptive_sampling = WORLD_SAMPLES, False, False
-    cycles.pixel_filter_type = "BOX"
     # With nothing to light, an importance map would only take time.
-    override(undo, scene.world.cycles, sampling_method="NONE")
-    return scratch
+    world.cycles.sampling_method, world.cycles_visibility.camera = "NONE", True
+    tree: Any = compat.shader_tree(world)
+    used = tree and tree.get_output_node(
+        "EEVEE" if scene.render.engine == compat.EEVEE else "CYCLES"
+    )
+    if used:
+        for other in [node for node in tree.nodes if node.type == used.type and node != used]:
+            tree.nodes.remove(other)
+        used.target = "ALL"
+        for link in used.inputs["Volume"].links:
+            tree.links.remove(link)
+    return world
+
+
+def world_view(
+    scene: Scene,
+    world: World,
+    frame: Sequence[Array],
+    size: int,
+    reach: float = 1,
+    location: Sequence[float] = (0, 0, 0),
+    samples: int = WORLD_SAMPLES,
+) -> Array:
+    """What a camera sees of a world, in the working color space, top row first.
+
+    `frame` is ahead, right and down, and `reach` the tangent of half the view. Cycles needs no
+    graphics card and reproduces a world exactly. Its baker leaves the Render Result alone.
+    """
+    ahead, right, down = frame
+    with ExitStack() as undo:
+        stage: Any = schema.tag(bpy.data.scenes.new("Skysmith Bake"), "bake")
+        image = bpy.data.images.new(stage.name, size, size, float_buffer=True)
+        mesh, material = bpy.data.meshes.new(stage.name), bpy.data.materials.new(stage.name)
+        screen = bpy.data.objects.new(stage.name, mesh)
+        camera = bpy.data.objects.new(stage.name, bpy.data.cameras.new(stage.name))
+        made = [stage, image, mesh, material, screen, camera, camera.data]
+        undo.callback(bpy.data.batch_remove, made)
+
+        corners = ahead + reach * (2 * _CORNERS - 1) @ np.array([right, down])
+        mesh.from_pydata(corners.tolist(), [], [(0, 1, 2)])
+        mesh.uv_layers.new().uv.foreach_set("vector", _CORNERS.ravel())
+        mesh.materials.append(material)
+        nodes: Any = compat.ensure_shader_tree(material).nodes
+        nodes.active = nodes.new("ShaderNodeTexImage")
+        nodes.active.image = image
+        stage.world, stage.camera, camera.location = world, camera, location
+        stage.frame_current, stage.render.engine = scene.frame_current, "CYCLES"
+        stage.cycles.samples = samples
+        stage.cycles.use_denoising = stage.cycles.use_adaptive_sampling = False
+        for obj in (screen, camera):
+            stage.collection.objects.link(obj)
+        compat.refresh_view_layers()
+        chosen = {"selected_objects": [screen], "selected_editable_objects": [screen]}
+        screen.select_set(True, view_layer=(layer := stage.view_layers[0]))
+        context: Any = bpy.context
+        with context.temp_override(scene=stage, view_layer=layer, active_object=screen, **chosen):
+            try:
+                bpy.ops.object.bake(type="ENVIRONMENT", margin=0)
+            except RuntimeError as error:
+                raise SkysmithError(f"The render failed: {str(error).strip()}") from None
+        pixels = np.empty((size, size, 4), np.float32)
+        image.pixels.foreach_get(pixels.ravel())
+    return np.ascontiguousarray(pixels[..., :3])
 
 
 def aim(undo: ExitStack, scene: Scene, view: Matrix, size: int) -> Any:
@@ -101,6 +157,7 @@ def render(undo: ExitStack, scene: Scene) -> Array:
     active = bpy.context.view_layer if scene == bpy.context.scene else scene.view_layers[0]
     earlier = set(bpy.data.images)
     _write_exr(undo, scene.render.image_settings)
+    _use_own_slot(undo)
     try:
         bpy.ops.render.render(scene=scene.name, layer=active.name)
         result = next(image for image in bpy.data.images if image.type == "RENDER_RESULT")
@@ -112,6 +169,21 @@ def render(undo: ExitStack, scene: Scene) -> Array:
         raise SkysmithError(f"The render failed: {str(error).strip()}") from None
     finally:
         bpy.data.batch_remove(set(bpy.data.images) - earlier)
+    return in_rec709(pixels)
+
+
+def _use_own_slot(undo: ExitStack) -> None:
+    """So that the user's renders stay in theirs. No script can remove a slot again."""
+    for image in (image for image in bpy.data.images if image.type == "RENDER_RESULT"):
+        slots = image.render_slots
+        names = [slot.name for slot in slots] + ["Skysmith Bake"]
+        if (index := names.index("Skysmith Bake")) == len(slots):
+            slots.new(name="Skysmith Bake")
+        override(undo, slots, active_index=index)
+
+
+def in_rec709(pixels: Array) -> Array:
+    """From the working color space."""
     to_rec709 = np.array(
         [Color(axis).from_scene_linear_to_rec709_linear() for axis in np.eye(3).tolist()],
         np.float32,

@@ -7,7 +7,7 @@ exception to this page is a skybox's settings, which drivers and panels read by 
 
 from collections.abc import Iterable
 from copy import copy
-from typing import Any, Generic, TypedDict, TypeVar
+from typing import Any, Generic, NotRequired, TypedDict, TypeVar
 
 from bpy.types import ID, Collection, Object, Scene, World
 
@@ -121,6 +121,8 @@ class ImportRecord(TypedDict):
     """The files, the options and what was detected, so that an import can be made again."""
 
     paths: list[str]
+    """As they were then. See `world/sources.py`."""
+    checksums: NotRequired[list[str]]
     name: str
     texture: str
     size: int | None
@@ -134,18 +136,57 @@ class ImportRecord(TypedDict):
 class WorldRecord(Record):
     # An ImportRecord as JSON, since properties cannot hold None. A baked sky has none.
     imported = Field("skysmith_origin", "null")
+    # That of the image that the import made.
+    checksum = Field("skysmith_checksum", "")
+    # Fingerprints of the nodes without the controls, and of everything, as we left them.
+    wiring = Field("skysmith_wiring", "")
+    untouched = Field("skysmith_untouched", "")
+
+
+class GroupRecord(Record):
+    wiring = Field("skysmith_wiring", "")
+
+
+class ImageRecord(Record):
+    # Of the file that it was loaded from. An image that holds the user's pixels has none.
+    checksum = Field("skysmith_checksum", "")
+    colorspace = Field("skysmith_colorspace", "")
+    # On a user's image that another sky replaced: its ImportRecord and its map's name, as JSON.
+    set_aside = Field("skysmith_set_aside", "")
 
 
 class SunNodeRecord(Record):
     """On a world's sun node."""
 
+    # The image's SunFit as JSON.
+    fit = Field("skysmith_fit", "")
+    # Where the sun is after all that moves the picture, but for the Rotation control.
+    towards = Field[list[float]]("skysmith_towards", [0, 0, 1])
     angle = Field("skysmith_angle", 0.0)
+
+
+SHINES = "skysmith_shines"
+"""On an extracted sun, for its world's driver, which reads 0 once the light is deleted."""
 
 
 class SunLightRecord(Record):
     """On the object of an extracted sun."""
 
     world = Field[World | None]("skysmith_world", None)
+    # What we last set. Any difference is the user's.
+    angle = Field("skysmith_angle", 0.0)
+    rotation = Field[list[float]]("skysmith_rotation", [])
+    # We hid it, because the present sky has no sun.
+    is_idle = Field("skysmith_idle", False)
+
+
+class GroundRecord(Record):
+    """On a ground object."""
+
+    world = Field[World | None]("skysmith_world", None)
+    # Whether we switched these on for it.
+    started_projection = Field("skysmith_projection", False)
+    started_raytracing = Field("skysmith_raytracing", False)
 
 
 # The 3D skybox

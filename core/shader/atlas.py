@@ -63,6 +63,15 @@ def write(environment: SphereMap, stem: Path) -> Path:
     return path
 
 
+def faces_of(pixels: Array, projection: Projection) -> list[Array]:
+    """Views of an atlas's faces, without their borders."""
+    columns, rows = grid(projection)
+    inner = slice(BORDER, -BORDER) if projection.faces > 1 else slice(None)
+    return [
+        face[inner, inner] for row in np.vsplit(pixels, rows) for face in np.hsplit(row, columns)
+    ]
+
+
 def _stored_type(environment: SphereMap) -> Any:
     if environment.dtype.kind == "u" and environment.colorspace == "srgb":
         return environment.dtype

@@ -15,6 +15,8 @@ OPERATIONS = {
     np.true_divide: "DIVIDE",
     np.absolute: "ABSOLUTE",
     np.sqrt: "SQRT",
+    np.exp: "EXPONENT",
+    np.power: "POWER",
     np.minimum: "MINIMUM",
     np.maximum: "MAXIMUM",
     np.less: "LESS_THAN",

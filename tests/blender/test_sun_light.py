@@ -9,7 +9,7 @@ from mathutils import Vector
 import skysmith
 from skysmith.core.projections import texels
 from skysmith.core.scene.world import sky_world
-from support.rendering import census, ground, panorama, studio_light
+from support.rendering import census, graded, ground, panorama, studio_light
 from support.skies import flux, painted
 
 
@@ -98,9 +98,120 @@ def test_a_world_saved_in_format_1_can_still_be_changed():
     sky = sky_world.editable()
     assert (sky.record["name"], sky.record["overrides"]) == ("sunny", {"mirror": True})
     assert sky.strength.default_value == 2 and sky.image.packed_file
-    (stored,) = sky.sun_lights(bpy.data.objects)
+    stored = sky.sun_light
     angle, rotation = stored.data.angle, stored.rotation_euler[:]
     skysmith.restore_sun()
     assert not bpy.data.objects
     again = skysmith.extract_sun()
     assert (again.data.angle, again.rotation_euler[:]) == (angle, rotation) and angle > 0
+
+
+def small_sun(tmp_path, name="a", place=(40, 70), peak=(40_000, 30_000, 20_000)):
+    pixels = np.full((128, 256, 3), 0.5, np.float32)
+    pixels[place] = peak
+    return skysmith.Environment("latlong", [pixels]).save(tmp_path / f"{name}.exr")[0]
+
+
+def quick_light(engine="cycles"):
+    world = bpy.context.scene.world
+    world.cycles.sampling_method, world.cycles.sample_map_resolution = "MANUAL", 512
+    return floor_light(engine)
+
+
+def turn_before_the_texture(sky):
+    mapping, vector = sky.tree.nodes.new("ShaderNodeMapping"), sky.texture.inputs[0]
+    mapping.inputs["Rotation"].default_value = (0.3, 0.2, 1)
+    sky.tree.links.new(vector.links[0].from_socket, mapping.inputs[0])
+    sky.tree.links.new(mapping.outputs[0], vector)
+
+
+def gamma(sky):
+    node, source = sky.tree.nodes.new("ShaderNodeGamma"), sky.texture.outputs[0]
+    node.inputs["Gamma"].default_value = 0.9
+    sky.tree.links.new(node.outputs[0], source.links[0].to_socket)
+    sky.tree.links.new(source, node.inputs[0])
+
+
+def another_image(sky):
+    folder = Path(sky.record["paths"][0]).parent
+    sky.texture.image = bpy.data.images.load(str(small_sun(folder, "b", (20, 200))))
+
+
+GRADINGS = {
+    "before_the_sun": lambda sky: graded(sky.texture.outputs[0]),
+    "after_the_sun": lambda sky: graded(sky.node("grade").outputs[0], 3),
+    "gamma": gamma,
+    "mapping": turn_before_the_texture,
+    "image": another_image,
+}
+
+
+@pytest.mark.parametrize("grading", GRADINGS)
+def test_the_sun_light_follows_the_users_nodes(scene, tmp_path, grading):
+    skysmith.import_environment(small_sun(tmp_path), rotation=20, strength=0.5)
+    GRADINGS[grading](sky_world.of(scene))
+    before = quick_light()
+    sun = skysmith.extract_sun()
+    assert quick_light() == pytest.approx(before, rel=0.02)
+    sun.hide_render = True
+    assert quick_light()[0] < 0.5 * before[0]
+
+
+def test_eevees_sun_follows_the_users_nodes(scene, tmp_path):
+    skysmith.import_environment(small_sun(tmp_path))
+    graded(sky_world.of(scene).texture.outputs[0])
+    assert quick_light("eevee") == pytest.approx(quick_light(), rel=0.03)
+
+
+def test_the_sun_light_follows_the_color_controls(scene, tmp_path):
+    skysmith.import_environment(small_sun(tmp_path))
+    sky, sun = sky_world.of(scene), skysmith.extract_sun()
+    for name, value in {"Warmth": -0.6, "Tint": 0.4, "Saturation": 1.5, "Contrast": 0.8}.items():
+        sky.socket("grade", name).default_value = value
+    assert all(curve.driver.is_simple_expression for curve in sun.data.animation_data.drivers)
+    extracted = quick_light()
+    skysmith.restore_sun()
+    assert extracted == pytest.approx(quick_light(), rel=0.02)
+
+
+def test_the_users_sun_light_outlasts_a_sunless_sky(scene, tmp_path):
+    painted("latlong", 32).save(tmp_path / "b.exr")
+    small_sun(tmp_path, "c", (20, 200))
+    skysmith.import_environment(tmp_path / "c.exr")
+    truth = quick_light()
+    skysmith.import_environment(small_sun(tmp_path))
+    sun = skysmith.extract_sun()
+    sun.name, sun.data.angle, sun.visible_glossy = "Key", 0.125, False
+    bpy.ops.skysmith.step_sky()
+    assert sun.hide_render
+    bpy.ops.skysmith.step_sky()
+    assert (sun.name, sun.data.angle, sun.visible_glossy) == ("Key", 0.125, False)
+    assert not sun.hide_render and quick_light() == pytest.approx(truth, rel=0.02)
+
+
+def test_a_copy_of_the_light_is_the_users_and_deleting_ours_brings_the_sun_back(scene, tmp_path):
+    skysmith.import_environment(small_sun(tmp_path))
+    before, sun = quick_light(), skysmith.extract_sun()
+    copy = sun.copy()
+    copy.name, copy.hide_render = "A Rim", True
+    scene.collection.objects.link(copy)
+    sun.select_set(True)
+    bpy.ops.object.delete()
+    assert quick_light() == pytest.approx(before, rel=0.02)
+    assert skysmith.extract_sun() != copy
+    assert quick_light() == pytest.approx(before, rel=0.02)
+    skysmith.import_environment(painted("cube", 4))
+    assert "A Rim" in scene.objects and copy.data
+
+
+def test_the_sun_light_is_appended_with_its_world(tmp_path):
+    skysmith.import_environment(small_sun(tmp_path))
+    before = quick_light()
+    skysmith.extract_sun()
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
+    bpy.ops.wm.read_homefile(use_empty=True)
+    bpy.ops.wm.append(directory=str(tmp_path / "a.blend/World"), filename="a")
+    bpy.context.scene.world = bpy.data.worlds["a"]
+    assert quick_light() == pytest.approx(before, rel=0.02)
+    skysmith.restore_sun()
+    assert not bpy.data.lights

@@ -18,7 +18,7 @@ LAYERS = [
     "core.detection core.lighting core.compare",
     "core.importing",
     "core.export",
-    "core.environment core.shader",
+    "core.environment core.shader core.library",
     "core.cli",
     "core.scene",
     "operators",

@@ -89,3 +89,14 @@ def census():
         one for kind in kinds if isinstance(kind, bpy.types.bpy_prop_collection) for one in kind
     ]
     return sorted({(one.id_type, one.name) for one in blocks if one.name != "Render Result"})
+
+
+def graded(source, value=0.2):
+    """Put a node of the user's after an output, which darkens all that it feeds."""
+    tree, targets = source.id_data, [link.to_socket for link in source.links]
+    node = tree.nodes.new("ShaderNodeHueSaturation")
+    node.inputs["Value"].default_value = value
+    tree.links.new(source, node.inputs["Color"])
+    for target in targets:
+        tree.links.new(node.outputs[0], target)
+    return node

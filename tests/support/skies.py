@@ -60,3 +60,14 @@ def painted(projection, size, sky=smooth):
 def flux(environment):
     areas = texels.solid_angles(environment.projection, environment.shape)
     return (environment.linear() * areas[..., None]).sum(axis=(0, 1, 2))
+
+
+def with_painted_sun(towards, radius=0.08, seed=0):
+    """`landscape`, with a white disc and its glow, as an 8-bit picture shows a sun."""
+
+    def sky(directions):
+        distance = np.linalg.norm(directions - towards, axis=-1, keepdims=True)
+        glow = np.exp(-np.maximum(distance - radius, 0) / 0.08) * (1, 0.95, 0.8)
+        return np.clip(0.9 * landscape(directions, seed) + glow, 0, 1)
+
+    return sky

@@ -1,5 +1,6 @@
 """Steps for a Blender window: an artist imports, corrects, cancels and exports skies."""
 
+import json
 import os
 import signal
 import tempfile
@@ -9,6 +10,7 @@ from pathlib import Path
 import bpy
 
 import skysmith
+from skysmith.core.scene import schema
 from skysmith.core.scene.world import sky_world
 from skysmith.panels import world as panels
 from support import files
@@ -110,6 +112,13 @@ def drop_six_files():
     yield from until(sky)
     assert sky().world.name == "dawn"
     yield from screenshot("imported")
+    check_drawn([one for one in PANELS if one != panels.SKYSMITH_PT_sky_unsure_source])
+    record = sky().record
+    record["detected"]["confidence"] = 0.3
+    schema.WorldRecord(sky().world).imported = json.dumps(record)
+    yield from xdotool("mousemove", 700, 300, "mousemove", 300, 300)
+    sky().world.update_tag()
+    yield from screenshot("unsure")
     check_drawn(PANELS)
 
 

@@ -1,89 +1,126 @@
 """Wires a prepared sky into a world's nodes.
 
-    Backdrop -> Mapping -> Blur -> Look-up -> Environment Texture -> Sun -> Light -> Output
+    Backdrop -> Mapping -> Blur -> Look-up -> Texture -> Sun -> Color -> Light -> Output
 
-The look-up is there only for an atlas, and the sun only if the sky has one.
+The look-up is there only for an atlas. All else stays whatever the picture, so the user's own
+nodes can go anywhere.
 """
 
 import json
-from typing import Any
+from dataclasses import asdict
 
 import bpy
-from bpy.types import Image, Node, NodeSocket, NodeTree
+from bpy.types import Image, NodeSocket
 
-from ...lighting import Sun
+from ...projections import Projection
 from .. import compat, schema
 from ..nodes import Builder
-from . import images, node_groups
-from .preparing import Prepared
+from ..schema import ImportRecord
+from . import images, node_groups, sources, wiring
 from .sky_world import ROLE, SkyWorld
+from .sun_fit import SunFit
+from .wiring import group_node
 
-REPLACED = ("look_up", "sun", "eevee_output")
+NO_SUN = SunFit((0, 0, 1), (0, 0, 0), 0)
 
 
 def new_world(name: str) -> SkyWorld:
-    """A world with the nodes that hold the user's controls, and no picture yet."""
-    world = schema.tag(bpy.data.worlds.new(name), ROLE)
-    nodes = Builder(compat.ensure_shader_tree(world))
+    """A world with all the controls, and no picture yet."""
+    sky = SkyWorld(schema.tag(bpy.data.worlds.new(name), ROLE))
+    nodes = Builder(compat.ensure_shader_tree(sky.world))
     nodes.tree.nodes.clear()
-    backdrop = _group_node(nodes, "backdrop", node_groups.backdrop())
+    inputs = {"Vector": add_direction_nodes(nodes)}
+    texture = schema.tag(nodes.node("ShaderNodeTexEnvironment", inputs), "texture")
+    light = group_node(nodes, "light", node_groups.light(), {"Color": texture.outputs["Color"]})
+    nodes.node("ShaderNodeOutputWorld", {"Surface": light.outputs["Surface"]})
+    add_sun_node(sky, texture.outputs["Color"])
+    add_grade_node(sky)
+    nodes.arrange()
+    return sky
+
+
+def add_direction_nodes(nodes: Builder) -> NodeSocket:
+    backdrop = group_node(nodes, "backdrop", node_groups.backdrop())
     inputs = {"Vector": backdrop.outputs["Vector"]}
     # As a texture mapping, its rotation is the sky's own and not the look-up's.
     mapping = schema.tag(nodes.node("ShaderNodeMapping", inputs, vector_type="TEXTURE"), "mapping")
     inputs = {"Vector": mapping.outputs[0], "Blur": backdrop.outputs["Blur"]}
-    _group_node(nodes, "scatter", node_groups.scatter(), inputs)
-    schema.tag(nodes.node("ShaderNodeTexEnvironment"), "texture")
-    light = _group_node(nodes, "light", node_groups.light())
-    nodes.node("ShaderNodeOutputWorld", {"Surface": light.outputs["Surface"]})
-    return SkyWorld(world)
+    return group_node(nodes, "scatter", node_groups.scatter(), inputs).outputs[0]
 
 
-def show(sky: SkyWorld, prepared: Prepared, image: Image) -> None:
-    """Put a picture in the world, in place of any that was there. The controls are kept."""
-    nodes, texture, old_image = Builder(sky.tree), sky.node("texture"), sky.image
-    for node in filter(None, map(sky.find, REPLACED)):
-        nodes.tree.nodes.remove(node)
-    sky.texture.image = image
-    if old_image and schema.role_of(old_image) == "sky_image" and not old_image.users:
-        bpy.data.images.remove(old_image)
-
-    vector: NodeSocket = sky.node("scatter").outputs[0]
-    if prepared.projection.faces > 1:
-        inputs = {"Vector": vector, "Face Size": prepared.size}
-        vector = _group_node(
-            nodes, "look_up", node_groups.look_up(prepared.projection), inputs
-        ).outputs[0]
-    nodes.feed(texture.inputs["Vector"], vector)
-    color = _add_sun(sky, nodes, prepared.sun) if prepared.sun else texture.outputs["Color"]
-    nodes.feed(sky.node("light").inputs["Color"], color)
-    nodes.arrange()
-    schema.WorldRecord(sky.world).imported = json.dumps(prepared.record)
-    images.set_preview(sky.world, prepared.preview)
+def add_sun_node(sky: SkyWorld, after: NodeSocket) -> None:
+    scatter = sky.node("scatter")
+    sun = group_node(Builder(sky.tree), "sun", node_groups.sun(), {"Scatter": scatter.outputs[0]})
+    for name in ("Vector", "Blur"):
+        wiring.connect(wiring.source_of(scatter.inputs[name]), sun.inputs[name])
+    wiring.insert_after(after, sun.inputs["Color"], sun.outputs[0])
 
 
-def _add_sun(sky: SkyWorld, nodes: Builder, sun: Sun) -> NodeSocket:
-    light, backdrop = sky.node("light"), sky.node("backdrop")
-    inputs = {
-        "Color": sky.node("texture").outputs["Color"],
-        "Vector": sky.node("mapping").outputs[0],
-        "Scatter": sky.node("scatter").outputs[0],
-        "Blur": backdrop.outputs["Blur"],
+def add_grade_node(sky: SkyWorld) -> None:
+    grade = group_node(Builder(sky.tree), "grade", node_groups.grade())
+    color = sky.socket("light", "Color")
+    grade.inputs["Color"].default_value = color.default_value  # type: ignore[attr-defined]
+    wiring.insert_before(color, grade.inputs["Color"], grade.outputs[0])
+
+
+def set_image(sky: SkyWorld, image: Image, projection: Projection, size: int) -> None:
+    """`size` is that of an atlas's faces."""
+    sky.texture.image, sky.texture.projection = image, "EQUIRECTANGULAR"
+    look_up = sky.find("look_up")
+    if projection.faces == 1:
+        if look_up:
+            wiring.dissolve(look_up)
+        return
+    if look_up:
+        wiring.regroup(look_up, node_groups.look_up(projection))
+    else:
+        look_up = group_node(Builder(sky.tree), "look_up", node_groups.look_up(projection))
+        wiring.insert_before(sky.socket("texture", "Vector"), look_up.inputs[0], look_up.outputs[0])
+    sky.socket("look_up", "Face Size").default_value = size
+
+
+def set_record(sky: SkyWorld, record: ImportRecord | None) -> None:
+    schema.WorldRecord(sky.world).imported = json.dumps(record)
+    sources.hold(sky, record["paths"] if record else ())
+
+
+def set_sun(sky: SkyWorld, sun: SunFit | None) -> None:
+    """The sun as it is in the image."""
+    if reference := sky.find("reference"):
+        sky.tree.nodes.remove(reference)
+    if (node := sky.find("sun")) is None:
+        return
+    record = schema.SunNodeRecord(node)
+    record.fit, sun = json.dumps(sun and asdict(sun)), sun or NO_SUN
+    record.towards, record.angle = list(sun.direction), sun.angle
+    irradiance = images.in_working_space(sun.irradiance)
+    values = {
         "Direction": sun.direction,
         "Cone": sun.cone,
         "Ceiling": images.in_working_space(sun.ceiling),
-        "Irradiance": images.in_working_space(sun.irradiance),
+        "Irradiance": irradiance,
+        "Measured": irradiance,
     }
-    node = _group_node(nodes, "sun", node_groups.sun(), inputs)
-    nodes.feed(light.inputs["EEVEE Color"], node.outputs["EEVEE Color"])
-    output = nodes.node(
-        "ShaderNodeOutputWorld", {"Surface": light.outputs["EEVEE"]}, target="EEVEE"
+    for name, value in values.items():
+        sky.socket("sun", name).default_value = value
+    if sun.cone:
+        sky.world.sun_angle = sun.angle
+        add_reference_node(sky)
+
+
+def add_reference_node(sky: SkyWorld) -> None:
+    """A twin of the texture, by which the sun node tells what the user's nodes do."""
+    texture = sky.texture
+    same = {name: getattr(texture, name) for name in ("image", "interpolation", "projection")}
+    node = Builder(sky.tree).node("ShaderNodeTexEnvironment", label="Sun Reference", **same)
+    node.name, node.hide, node.select, node.parent = node.label, True, False, texture.parent
+    node.location = texture.location.x, texture.location.y - 260
+    wiring.connect(
+        wiring.source_of(sky.socket("texture", "Vector")), schema.tag(node, "reference").inputs[0]
     )
-    schema.tag(output, "eevee_output")
-    schema.SunNodeRecord(node).angle = sky.world.sun_angle = sun.angle
-    return node.outputs["Color"]
+    wiring.connect(node.outputs[0], sky.socket("sun", "Reference"))
 
 
-def _group_node(
-    nodes: Builder, role: str, group: NodeTree, inputs: dict[str, Any] | None = None
-) -> Node:
-    return schema.tag(nodes.node("ShaderNodeGroup", inputs, node_tree=group, width=220), role)
+def stored_sun(sky: SkyWorld) -> SunFit | None:
+    fit = json.loads(schema.SunNodeRecord(sky.node("sun")).fit or "null")
+    return SunFit(**fit) if fit else None

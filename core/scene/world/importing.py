@@ -1,15 +1,15 @@
 """Making a sky the scene's world, and changing it afterwards."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
-from math import degrees, isfinite, log2, radians
+from math import isfinite, radians
 from numbers import Real
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
 import bpy
-from bpy.types import Scene, World
+from bpy.types import Image, Object, Scene, World
 
 from ...errors import SkysmithError
 from ...importing.discovery import Paths
@@ -17,9 +17,24 @@ from ...sphere_map import SphereMap
 from ...worker import temporary_folder
 from .. import schema
 from ..skybox import level_scene, sync_skybox
-from . import building, images, jobs, preparing, sky_world, sun_light
+from . import (
+    building,
+    fingerprint,
+    ground,
+    images,
+    jobs,
+    preparing,
+    refitting,
+    sky_world,
+    sources,
+    sun_light,
+)
 from .preparing import Prepared
 from .sky_world import SkyWorld
+from .upgrading import upgraded
+
+KEEPS_PIXELS = {"texture", "size", "filter", "mirror"}
+"""The changes that can be made to an image without its files."""
 
 
 def import_environment(
@@ -28,17 +43,20 @@ def import_environment(
     *,
     size: int | None = None,
     rotation: float = 0,
+    pitch: float = 0,
+    roll: float = 0,
     strength: float = 1,
     pack: bool = True,
     scene: Scene | None = None,
     **overrides: Any,
 ) -> World:
-    """Give the scene a new world that shows this sky, and return it. The old world is kept.
+    """Give the scene a new world that shows this sky, and return it.
 
-    `rotation` is in degrees. The other keywords are those of `load`.
+    The angles are in degrees, as for `Environment.convert`. The other keywords are those of `load`.
     """
     scene = level_scene(scene)
-    for name, value in (("rotation", rotation), ("strength", strength)):
+    controls = {"rotation": rotation, "pitch": pitch, "roll": roll, "strength": strength}
+    for name, value in controls.items():
         if not (isinstance(value, Real) and isfinite(value)):
             raise SkysmithError(f"The sky's {name} is {value!r}. Set it to a number.")
     with temporary_folder() as folder:
@@ -46,7 +64,7 @@ def import_environment(
             prepared = preparing.from_environment(folder, path, "Sky", texture, size)
         else:
             prepared = preparing.from_files(folder, absolute(path), texture, size, **overrides)
-        return install(scene, prepared, radians(rotation), strength, pack)
+        return install(scene, prepared, [*map(radians, (rotation, pitch, roll))], strength, pack)
 
 
 def reimport_environment(scene: Scene | None = None, **changes: Any) -> World:
@@ -66,43 +84,66 @@ def absolute(given: Any) -> list[str]:
 
 
 def install(
-    scene: Scene, prepared: Prepared, rotation: float = 0, strength: float = 1, pack: bool = True
+    scene: Scene,
+    prepared: Prepared,
+    angles: Sequence[float] = (0, 0, 0),
+    strength: float = 1,
+    pack: bool = True,
 ) -> World:
+    """`angles` are rotation, pitch and roll, in radians."""
     if scene.library:
         raise SkysmithError("The scene is linked from another file. Make it local first.")
     image = images.load(prepared, pack)
     sky = building.new_world(prepared.name)
-    building.show(sky, prepared, image)
-    sky.rotation.default_value[2], sky.strength.default_value = rotation, strength
-    if earlier := scene.world:
-        _retire(scene, earlier)
+    _show(sky, prepared, image)
+    rotation, pitch, roll = angles
+    sky.rotation.default_value, sky.strength.default_value = (roll, 0 - pitch, rotation), strength
+    fingerprint.stamp(sky)
+    floor = _retire(scene, scene.world) if scene.world else None
     scene.world = sky.world
+    if floor:
+        with fingerprint.carried_over(sky):
+            ground.attach(sky, floor)
     sync_skybox(scene)
     return sky.world
 
 
-def _retire(scene: Scene, world: World) -> None:
-    if not world.library:
-        world.use_fake_user = True
-    # Its Sun light would go on shining under the new sky.
+def _retire(scene: Scene, world: World) -> Object | None:
+    """Keep the old world unless importing again would give it back. Returns its ground."""
+    sky, floor = sky_world.of_world(world), None
     is_shared = any(
         other.world == world
         for other in bpy.data.scenes
         if other != scene and not schema.role_of(other)
     )
-    if not is_shared and sky_world.of(scene) and not world.library:
-        sun_light.put_back(SkyWorld(world))
-    for sun in SkyWorld(world).sun_lights(scene.collection.objects):
-        scene.collection.objects.unlink(sun)
+    if sky and not (is_shared or world.library):
+        with fingerprint.carried_over(upgraded(sky)):
+            # Its Sun light would go on shining under the new sky.
+            sun_light.put_back(sky)
+            floor = ground.detach(sky)
+    for obj in filter(None, (sky.sun_light, sky.ground) if sky else ()):
+        if obj in scene.collection.objects.values():
+            scene.collection.objects.unlink(obj)
+    if not world.library and not (sky and _is_expendable(sky)):
+        world.use_fake_user = True
+    return floor
+
+
+def _is_expendable(sky: SkyWorld) -> bool:
+    has_files = sky.record and all(Path(path).is_file() for path in sources.paths(sky))
+    return bool(has_files) and fingerprint.is_untouched(sky) and images.is_shown_as_imported(sky)
 
 
 def preparation(
     sky: SkyWorld, folder: Path, path: Paths | None = None, **changes: Any
 ) -> Callable[[], Prepared]:
     """The job of reading a sky's files again, or other files in the same way."""
-    options = _texture_options(sky)
+    options = _texture_options(upgraded(sky))
     if path is None:
-        record = sky.require_record()
+        record = sky.require_record() | {"paths": sources.paths(sky)}
+        if changes and changes.keys() <= KEEPS_PIXELS and images.is_edited(sky):
+            pixels = images.read(sky)
+            return partial(preparing.from_edited, folder, pixels, record, **options | changes)
         path, options["colorspace"] = record["paths"], record["colorspace"]
         # What was only detected is detected again, so that its reasons are still there to show.
         options |= record["overrides"] if "layout" not in changes else {}
@@ -111,8 +152,7 @@ def preparation(
 
 def stepping(sky: SkyWorld, folder: Path, step: int) -> Callable[[], Prepared]:
     """The job of reading the next (1) or the previous (-1) sky in this one's folder."""
-    paths = sky.require_record()["paths"]
-    return partial(jobs.next_sky, folder, paths, step, **_texture_options(sky))
+    return partial(jobs.next_sky, folder, sources.paths(sky), step, **_texture_options(sky))
 
 
 def _texture_options(sky: SkyWorld) -> dict[str, Any]:
@@ -121,44 +161,39 @@ def _texture_options(sky: SkyWorld) -> dict[str, Any]:
 
 
 def replace(scene: Scene, prepared: Prepared) -> World:
-    sky = sky_world.editable(scene)
-    image = images.load(prepared, pack=sky.image is None or bool(sky.image.packed_file))
-    if sky.record and sky.world.name.startswith(sky.record["name"]):
-        sky.world.name = prepared.name
-    was_extracted = sun_light.put_back(sky)
-    building.show(sky, prepared, image)
-    if was_extracted and prepared.sun:
-        sun_light.extract_sun(scene)
+    """Put another picture in the scene's sky. All that the user has done to the world stays."""
+    sky = upgraded(sky_world.editable(scene))
+    old, record = sky.image, sky.record
+    paths = prepared.record["paths"] if prepared.record else []
+    is_other = not record or paths != sources.paths(sky)
+    is_edited, is_ours = images.is_edited(sky), schema.role_of(old) == images.ROLE
+    kept = images.take_back(paths) if is_other else None
+    image = kept[0] if kept else images.load(prepared, pack=old is None or bool(old.packed_file))
+    if old and prepared.is_edited and not old.is_float:
+        image.colorspace_settings.name = old.colorspace_settings.name
+    if old and is_edited:
+        images.set_aside(old, sky, is_carried_over=prepared.is_edited and is_ours)
+
+    with fingerprint.carried_over(sky):
+        if record and sky.world.name.startswith(record["name"]):
+            sky.world.name = prepared.name
+        if kept:
+            building.set_image(sky, image, kept[2], images.face_size(image, kept[2]))
+            building.set_record(sky, kept[1])
+            refitting.read_image(sky)
+        else:
+            _show(sky, prepared, image)
+    with fingerprint.carried_over(sky):
+        refitting.follow_picture(scene, sky)
+    if old and is_ours and not (is_edited or old.users):
+        bpy.data.images.remove(old)
     sync_skybox(scene)
     return sky.world
 
 
-def is_as_imported(sky: SkyWorld) -> bool:
-    """Whether its files, turned about Z and brightened, are still all there is to a sky."""
-    paths = sky.record["paths"] if sky.record else []
-    light = sky.node("light").inputs["Color"].links
-    outputs = (node for node in sky.tree.nodes if node.type == "OUTPUT_WORLD")
-    shown = {link.from_node for node in outputs for socket in node.inputs for link in socket.links}
-    is_plain = (
-        shown == {sky.node("light")}
-        and light
-        and schema.role_of(light[0].from_node)
-        and not any(sky.rotation.default_value[:2])
-    )
-    return bool(
-        paths
-        and is_plain
-        and sky.strength.default_value > 0
-        and all(Path(path).is_file() for path in paths)
-    )
-
-
-def exporting(
-    sky: SkyWorld, path: Path, rotation: float = 0, exposure: float = 0, **options: Any
-) -> Callable[[], list[Path]]:
-    """The job of writing a sky's files as the world shows them, with `Environment.save`."""
-    record = sky.require_record()
-    overrides = record["detected"]["options"] | {"colorspace": record["colorspace"]}
-    options["rotation"] = round(rotation + degrees(sky.rotation.default_value[2]), 4)
-    options["exposure"] = exposure + log2(sky.strength.default_value)
-    return partial(jobs.export, record["paths"], overrides, path, **options)
+def _show(sky: SkyWorld, prepared: Prepared, image: Image) -> None:
+    building.set_image(sky, image, prepared.projection, prepared.size)
+    building.set_sun(sky, prepared.sun)
+    building.set_record(sky, prepared.record)
+    schema.WorldRecord(sky.world).checksum = prepared.checksum
+    images.set_preview(sky.world.preview_ensure(), prepared.preview)

@@ -7,7 +7,7 @@ from typing import Any
 
 from ...environment import load
 from ...errors import SkysmithError
-from ...importing import discovery
+from ...library import scanning
 from .preparing import Prepared, from_files
 
 
@@ -18,12 +18,16 @@ def export(
 
 
 def next_sky(folder: Path, sources: Sequence[str], step: int, **options: Any) -> Prepared:
-    """The next (1) or the previous (-1) sky beside these files."""
-    own = [Path(path) for path in sources]
-    paths = [entry.path for entry in discovery.skies_among([own[0].parent])][::step]
-    place = next((number for number, path in enumerate(paths) if path in own), -1)
-    for path in paths[place + 1 :] + paths[: max(place, 0)]:
-        if path not in own:
-            with suppress(SkysmithError):  # Folders hold previews and broken downloads too.
-                return from_files(folder, path, **options)
+    """The next (1) or the previous (-1) sky beside these files, at their resolution."""
+    skies = scanning.skies_in(Path(sources[0]).parent)[::step]
+    own = [
+        (place, one.width)
+        for place, sky in enumerate(skies)
+        for one in sky.variants
+        if one.path in sources
+    ]
+    place, width = own[0] if own else (-1, None)
+    for sky in skies[place + 1 :] + skies[: max(place, 0)]:
+        with suppress(SkysmithError):  # Folders hold previews and broken downloads too.
+            return from_files(folder, sky.nearest(width).path, **options)
     raise SkysmithError("There is no other sky in this one's folder.")

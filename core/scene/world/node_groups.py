@@ -10,6 +10,8 @@ from bpy.types import NodeOutputs, NodeSocket, NodeTree
 from ...projections import Projection
 from ...shader import atlas
 from ..nodes import Builder, Socket, shared_group
+from . import fingerprint, grading
+from .sky_world import COLOR_CONTROLS
 
 SPREAD = radians(3)
 """EEVEE gathers light from a coarse copy of the world, where a sun must span several texels."""
@@ -26,6 +28,34 @@ def _number(
     return name, "Float", limits | {"description": description} | more
 
 
+def _switch(name: str, description: str) -> Socket:
+    return name, "Bool", {"description": description}
+
+
+def _vector(name: str, description: str) -> Socket:
+    return name, "Vector", {"description": description}
+
+
+def _group(*definition: Any) -> NodeTree:
+    fingerprint.stamp_group(group := shared_group(*definition))
+    return group
+
+
+def _is_seen(nodes: Builder) -> NodeSocket:
+    return nodes.node("ShaderNodeLightPath", hide=True).outputs["Is Camera Ray"]
+
+
+def is_eevee(nodes: Builder) -> NodeSocket:
+    """Cycles has no Squeeze node, so it takes the value of the socket that this one feeds.
+
+    A World Output for each engine would do too, but hides from EEVEE what is put into the other.
+    """
+    result = nodes.scalar("GREATER_THAN", 0, 0.5)
+    squeeze = nodes.node("ShaderNodeSqueeze", {0: 10}, hide=True)
+    nodes.feed(result.node.inputs[0], squeeze.outputs[0])
+    return result
+
+
 def look_up(projection: Projection) -> NodeTree:
     def build(nodes: Builder, inputs: NodeOutputs) -> list[NodeSocket]:
         direction = nodes.split(nodes.vector("NORMALIZE", inputs["Vector"]))
@@ -33,7 +63,7 @@ def look_up(projection: Projection) -> NodeTree:
         return [nodes.join(nodes.formula(formula, *direction, inputs["Face Size"]))]
 
     inputs = [VECTOR, _number("Face Size", 1, "Texels along a face's edge, without its border")]
-    return shared_group(
+    return _group(
         f"{projection.label} Look-up", f"look_up_{projection.name}", inputs, [VECTOR], build
     )
 
@@ -48,21 +78,18 @@ def backdrop() -> NodeTree:
             radians(45),
             subtype="ANGLE",
         ),
-        (
-            "Ground",
-            "Bool",
-            {"description": "Project the lower half of the sky onto a floor at height 0"},
-        ),
+        _switch("Ground", "Project the lower half of the sky onto a floor"),
         _number(
             "Height", 1.7, "How far above the ground the sky was photographed", subtype="DISTANCE"
         ),
         _number("Radius", 50, "Where the floor meets the dome of the sky", subtype="DISTANCE"),
+        _vector("Center", "The point of the floor above which the sky was photographed"),
     ]
-    return shared_group("Sky Backdrop", "backdrop", inputs, [VECTOR, BLUR], _build_backdrop)
+    return _group("Sky Backdrop", "backdrop_2", inputs, [VECTOR, BLUR], _build_backdrop)
 
 
 def _build_backdrop(nodes: Builder, inputs: NodeOutputs) -> list[NodeSocket]:
-    is_seen = nodes.node("ShaderNodeLightPath", hide=True).outputs["Is Camera Ray"]
+    is_seen = _is_seen(nodes)
     ray = nodes.node("ShaderNodeTexCoord", hide=True).outputs["Generated"]
     eye = nodes.node(
         "ShaderNodeVectorTransform",
@@ -72,6 +99,7 @@ def _build_backdrop(nodes: Builder, inputs: NodeOutputs) -> list[NodeSocket]:
         convert_to="WORLD",
         hide=True,
     ).outputs[0]
+    eye = nodes.vector("SUBTRACT", eye, inputs["Center"])
     landing = nodes.formula(
         _on_dome, *nodes.split(ray), *nodes.split(eye), inputs["Height"], inputs["Radius"]
     )
@@ -116,7 +144,7 @@ def scatter() -> NodeTree:
             )
         ]
 
-    return shared_group("Sky Blur", "scatter", [VECTOR, BLUR], [VECTOR], build)
+    return _group("Sky Blur", "scatter", [VECTOR, BLUR], [VECTOR], build)
 
 
 def _in_ball(u: Scalar, v: Scalar, w: Scalar) -> list[Scalar]:
@@ -131,84 +159,104 @@ def light() -> NodeTree:
         ("Color", "Color", {}),
         _number("Strength", 1, "How brightly the sky lights the scene and shows behind it"),
         _number("Backdrop", 1, "How brightly the camera sees the sky. Lighting is unchanged"),
-        ("EEVEE Color", "Color", {"hide_value": True}),
     ]
 
     def build(nodes: Builder, inputs: NodeOutputs) -> list[NodeSocket]:
-        is_seen = nodes.node("ShaderNodeLightPath", hide=True).outputs["Is Camera Ray"]
-        backdrop = nodes.scalar(
-            "MULTIPLY", is_seen, nodes.scalar("SUBTRACT", inputs["Backdrop"], 1)
-        )
-        strength = nodes.scalar("MULTIPLY_ADD", backdrop, inputs["Strength"], inputs["Strength"])
-        colors = (inputs["Color"], inputs["EEVEE Color"])
-        return [
-            nodes.node("ShaderNodeBackground", {0: color, 1: strength}).outputs[0]
-            for color in colors
-        ]
+        share = nodes.scalar("MIX", _is_seen(nodes), 1, inputs["Backdrop"])
+        strength = nodes.scalar("MULTIPLY", share, inputs["Strength"])
+        return [nodes.node("ShaderNodeBackground", {0: inputs["Color"], 1: strength}).outputs[0]]
 
-    return shared_group(
-        "Sky Light", "light", inputs, [("Surface", "Shader", {}), ("EEVEE", "Shader", {})], build
-    )
+    return _group("Sky Light", "light_2", inputs, [("Surface", "Shader", {})], build)
+
+
+def grade() -> NodeTree:
+    signed = {"min_value": -1, "subtype": "FACTOR"}
+    controls = [
+        _number("Warmth", 0, "From blue to orange", 1, **signed),
+        _number("Tint", 0, "From green to magenta", 1, **signed),
+        _number("Saturation", 1, "How colorful the sky is", 2, subtype="FACTOR"),
+        _number("Contrast", 1, "How far light and dark lie from middle gray", 2, subtype="FACTOR"),
+    ]
+    inputs = [
+        ("Color", "Color", {}),
+        *controls,
+        _switch("Own Backdrop", "Color what the camera sees apart from the light"),
+        *((f"Backdrop {name}", kind, properties) for name, kind, properties in controls),
+    ]
+    return _group("Sky Color", "grade", inputs, [("Color", "Color", {})], _build_grade)
+
+
+def _build_grade(nodes: Builder, inputs: NodeOutputs) -> list[NodeSocket]:
+    is_own = nodes.scalar("MULTIPLY", _is_seen(nodes), inputs["Own Backdrop"])
+    values = [
+        nodes.scalar("MIX", is_own, inputs[name], inputs[f"Backdrop {name}"])
+        for name in COLOR_CONTROLS
+    ]
+    (is_used,) = nodes.formula(_is_graded, *values)
+    graded = nodes.join(nodes.formula(grading.graded, *nodes.split(inputs["Color"]), *values))
+    return [nodes.either(is_used, graded, inputs["Color"])]
+
+
+def _is_graded(warmth: Scalar, tint: Scalar, saturation: Scalar, contrast: Scalar) -> list[Scalar]:
+    return [abs(warmth) + abs(tint) + abs(saturation - 1) + abs(contrast - 1) > 0]
 
 
 def sun() -> NodeTree:
     """Cuts the sun out of the sky, and where it is still needed, paints it back wide and smooth.
 
     That is for a Sun light to take its place, for a blurred backdrop that it would only speckle,
-    and for EEVEE, which loses much of a small, hot sun's light.
+    and for EEVEE, which loses much of a small, hot sun's light. The paint is scaled by the ratio
+    of Color to Reference, so it follows the user's grading between the texture and this node.
     """
     inputs = [
         ("Color", "Color", {}),
         VECTOR,
         ("Scatter", "Vector", {"hide_value": True}),
         BLUR,
-        ("Direction", "Vector", {"description": "Towards the sun, before the sky is turned"}),
+        _vector("Direction", "Towards the sun, before the sky is turned"),
         _number("Cone", 0, "How far from its centre the sun reaches", pi, subtype="ANGLE"),
-        ("Ceiling", "Vector", {"description": "The brightest colour that is still sky"}),
-        ("Irradiance", "Vector", {"description": "The light of all that is brighter"}),
-        ("Extracted", "Bool", {"description": "A Sun lamp gives this light instead"}),
+        _vector("Ceiling", "The brightest colour that is still sky"),
+        _vector("Irradiance", "The light of all that is brighter"),
+        _switch("Extracted", "A Sun light gives this light instead"),
+        ("Reference", "Vector", {"hide_value": True}),
+        _vector("Measured", "The sun's light after the world's other nodes, for the Sun light"),
+        _number("Light Strength", 1, "Multiplies the strength of the Sun light"),
+        (
+            "Light Color",
+            "Color",
+            {"default_value": (1, 1, 1, 1), "description": "Multiplies the Sun light's color"},
+        ),
     ]
-    outputs: list[Socket] = [("Color", "Color", {}), ("EEVEE Color", "Color", {})]
-    return shared_group("Sky Sun", "sun", inputs, outputs, _build_sun)
+    return _group("Sky Sun", "sun_2", inputs, [("Color", "Color", {})], _build_sun)
 
 
 def _build_sun(nodes: Builder, inputs: NodeOutputs) -> list[NodeSocket]:
-    is_seen = nodes.node("ShaderNodeLightPath", hide=True).outputs["Is Camera Ray"]
+    # Plain products and sums, which Cycles folds away when a factor is a constant 0.
+    times, plus = partial(nodes.scalar, "MULTIPLY"), partial(nodes.scalar, "ADD")
+    above, unless = partial(nodes.scalar, "GREATER_THAN"), partial(nodes.scalar, "SUBTRACT", 1)
+    color, reference = inputs["Color"], inputs["Reference"]
     straight, scattered = (
         nodes.vector("DISTANCE", nodes.vector("NORMALIZE", inputs[name]), inputs["Direction"])
         for name in ("Vector", "Scatter")
     )
-    capped = nodes.vector("MINIMUM", inputs["Color"], inputs["Ceiling"])
-    sunless = nodes.either(
-        nodes.scalar("LESS_THAN", scattered, inputs["Cone"]), capped, inputs["Color"]
-    )
-    glow, *choices = nodes.formula(
-        _sun_shares, straight, inputs["Blur"], is_seen, inputs["Extracted"]
-    )
+    has_sun, is_lighting = above(inputs["Cone"], 0), unless(_is_seen(nodes))
+    is_spread = times(is_lighting, times(is_eevee(nodes), unless(inputs["Extracted"])))
+    is_painted = times(plus(is_spread, above(inputs["Blur"], 0)), has_sun)
+    is_replaced = times(times(is_lighting, inputs["Extracted"]), has_sun)
+    is_cut = times(plus(is_painted, is_replaced), above(inputs["Cone"], scattered))
+    cut = nodes.either(is_cut, nodes.vector("MINIMUM", color, inputs["Ceiling"]), color)
+
+    floor = nodes.vector("SCALE", inputs["Ceiling"], 1e-3)
+    ratio = nodes.vector("DIVIDE", *(nodes.vector("ADD", one, floor) for one in (color, reference)))
+    has_reference = above(nodes.vector("DISTANCE", reference, (0, 0, 0)), 0)
+    (glow,) = nodes.formula(_disc, straight, inputs["Blur"])
     disc = nodes.vector("SCALE", inputs["Irradiance"], glow)
-    return [
-        nodes.vector(
-            "ADD",
-            nodes.either(is_cut, sunless, inputs["Color"]),
-            nodes.vector("SCALE", disc, is_painted),
-        )
-        for is_cut, is_painted in (choices[:2], choices[2:])
-    ]
+    disc = nodes.either(has_reference, nodes.vector("MULTIPLY", disc, ratio), disc)
+    return [nodes.either(is_painted, nodes.vector("ADD", cut, disc), cut)]
 
 
-def _sun_shares(
-    distance: Scalar, blur: Scalar, is_seen: Scalar, is_extracted: Scalar
-) -> list[Scalar]:
-    """A smooth disc of unit light; then whether to cut and to paint, for Cycles and for EEVEE."""
-    is_blurred, is_lighting = blur > 0, 1 - is_seen
-    radius = np.where(is_blurred, blur, SPREAD)
+def _disc(distance: Scalar, blur: Scalar) -> list[Scalar]:
+    """Smooth, and of unit light."""
+    radius = np.where(blur > 0, blur, SPREAD)
     inside = np.maximum(1 - distance * distance / (radius * radius), 0)
-    glow = inside * inside * (3 / pi) / (radius * radius)
-    is_replaced = is_lighting * is_extracted
-    return [
-        glow,
-        is_replaced + is_blurred,
-        is_blurred,
-        is_lighting + is_blurred,
-        is_lighting - is_replaced + is_blurred,
-    ]
+    return [inside * inside * (3 / pi) / (radius * radius)]

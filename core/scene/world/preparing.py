@@ -1,12 +1,12 @@
 """The slow half of an import. It needs no Blender, so a worker process can run it."""
 
 from dataclasses import dataclass
+from os.path import abspath
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ... import lighting
 from ...arrays import Array
 from ...detection import Detection
 from ...errors import SkysmithError, choose
@@ -18,6 +18,8 @@ from ...projections import PROJECTIONS, Projection, texels
 from ...shader import atlas
 from ...shader.textures import TEXTURES
 from ...sphere_map import SphereMap
+from . import checksums
+from .sun_fit import SunFit, fit_sun
 
 if TYPE_CHECKING:
     from ..schema import Detected, ImportRecord
@@ -43,10 +45,13 @@ class Prepared:
     file: Path
     """The image for Blender to load: the user's own, or a temporary one."""
     colorspace: str
-    sun: lighting.Sun | None
+    sun: SunFit | None
     preview: Array
     is_temporary: bool
+    checksum: str
     record: "ImportRecord | None" = None
+    is_edited: bool = False
+    """It was made from the user's pixels, and not from the record's files."""
 
 
 def from_files(
@@ -56,7 +61,7 @@ def from_files(
     texture = choose("texture", texture, TEXTURES)
     sky = loading.open_sky(path, **overrides)
     record: ImportRecord = {
-        "paths": [str(one.absolute()) for one in sky.paths],
+        "paths": [abspath(one) for one in sky.paths],  # noqa: PTH100
         "texture": texture,
         "size": size,
         "name": sky.name,
@@ -80,6 +85,11 @@ def from_files(
         # Rebinding lets the source's pixels go as soon as the texture's are made.
         environment = _as_texture(environment, texture, size)
         prepared = from_environment(folder, environment, name, environment.projection.name)
+    record["checksums"] = (
+        [prepared.checksum]
+        if is_native
+        else [checksums.of_file(Path(one)) for one in record["paths"]]
+    )
     prepared.record = record
     return prepared
 
@@ -97,6 +107,21 @@ def from_environment(
     return _prepared(
         environment, name, file, "linear" if file.suffix == ".exr" else "srgb", is_temporary=True
     )
+
+
+def from_edited(
+    folder: Path, environment: SphereMap, record: "ImportRecord", **changes: Any
+) -> Prepared:
+    """The user's own pixels, in another texture or mirrored, where the files would lose them."""
+    options = record["detected"]["options"]
+    mirror = bool(changes.pop("mirror", options["mirror"]))
+    if mirror != options["mirror"]:
+        environment, options["mirror"] = environment.mirrored(), mirror
+        record["overrides"]["mirror"] = mirror
+    prepared = from_environment(folder, environment, record["name"], **changes)
+    record.update(changes)  # type: ignore[typeddict-item]
+    prepared.record, prepared.is_edited = record, True
+    return prepared
 
 
 def _as_texture(environment: SphereMap, texture: str, size: int | None) -> SphereMap:
@@ -122,12 +147,22 @@ def _blender_reads(sky: loading.Sky) -> bool:
 def _prepared(
     environment: SphereMap, name: str, file: Path, colorspace: str, is_temporary: bool
 ) -> Prepared:
-    directions = texels.directions(PROJECTIONS["latlong"], (PREVIEW_HEIGHT, 2 * PREVIEW_HEIGHT))
-    preview = encode(environment.sample(directions[0].astype(np.float32)), "linear", np.uint8)
-    sun = lighting.find_sun(environment)
     return Prepared(
-        name, environment.projection, environment.size, file, colorspace, sun, preview, is_temporary
+        name,
+        environment.projection,
+        environment.size,
+        file,
+        colorspace,
+        fit_sun(environment),
+        preview_of(environment),
+        is_temporary,
+        checksums.of_file(file),
     )
+
+
+def preview_of(environment: SphereMap) -> Array:
+    directions = texels.directions(PROJECTIONS["latlong"], (PREVIEW_HEIGHT, 2 * PREVIEW_HEIGHT))
+    return encode(environment.sample(directions[0].astype(np.float32)), "linear", np.uint8)
 
 
 def _detected(found: Detection) -> "Detected":

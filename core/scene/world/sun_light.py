@@ -1,79 +1,111 @@
-"""Moving a sky's sun into a Sun light, and back."""
+"""The Sun light that takes the place of a sky's sun."""
 
-from collections.abc import Sequence
-from typing import cast
+from typing import Any
 
 import bpy
-from bpy.types import Node, NodeSocket, NodeSocketBool, NodeSocketVector, Object, Scene, SunLight
-from mathutils import Vector
+from bpy.types import Object, Scene
+from mathutils import Euler, Vector
 
-from ...errors import SkysmithError
 from .. import schema
-from ..drivers import Variables, drive
-from ..skybox import level_scene, sync_skybox
-from . import sky_world
+from ..drivers import drive
+from . import grading
 from .sky_world import SUN_ROLE, SkyWorld
 
+FOLLOWED = {
+    "strength": ("light", "Strength", 1),
+    "w": ("grade", "Warmth", 0),
+    "t": ("grade", "Tint", 0),
+    "s": ("grade", "Saturation", 1),
+    "c": ("grade", "Contrast", 1),
+}
+"""The drivers' variables: a node, its input, and the value that changes nothing."""
 
-def extract_sun(scene: Scene | None = None) -> Object:
-    """Light the scene by a Sun light in place of the sky's sun, which stays visible."""
-    scene = level_scene(scene)
-    sky = sky_world.editable(scene)
-    if (node := sky.find("sun")) is None:
-        raise SkysmithError(
-            "This sky has no sun: no one small source stands out from the rest. "
-            "An 8-bit image cannot hold one; use an EXR or HDR."
+
+def take_over(scene: Scene, sky: SkyWorld) -> Object:
+    """Give the sun's light to a Sun light, or return the one that has it."""
+    sun = own_light(sky)
+    if sun is None:
+        put_back(sky)
+        sun = schema.tag(
+            bpy.data.objects.new("Sky Sun", bpy.data.lights.new("Sky Sun", "SUN")), SUN_ROLE
         )
-    sun = next(iter(sky.sun_lights(bpy.data.objects)), None) or _new_light(sky, node)
+        schema.SunLightRecord(sun).world = sky.world
+        drive_light(sky, sun.data)
+        for axis in range(3):
+            variables = {"value": sky.path("mapping", "Rotation", axis)}
+            drive(sun, "delta_rotation_euler", "value", variables, axis)
+        attach(sky, sun)
+        follow(sky)
     # Every scene that shares the world loses its sun, so each needs the light.
     for user in bpy.data.scenes:
         is_level = user == scene or not (user.library or schema.role_of(user))
         if user.world == sky.world and is_level and sun not in user.objects.values():
             user.collection.objects.link(sun)
-    _extracted(node).default_value = True
-    sync_skybox(scene)
     return sun
 
 
-def restore_sun(scene: Scene | None = None) -> None:
-    """Take `extract_sun` back."""
-    scene = level_scene(scene)
-    put_back(sky_world.editable(scene))
-    sync_skybox(scene)
+def attach(sky: SkyWorld, sun: Object) -> None:
+    """By a driver, the light is appended with the world, and deleting it brings the sun back."""
+    sun[schema.SHINES] = True
+    extracted = sky.socket("sun", "Extracted")
+    drive(extracted, "default_value", "value", {"value": (sun, f'["{schema.SHINES}"]')})
+    extracted.default_value = True
 
 
-def put_back(sky: SkyWorld) -> bool:
-    """Remove the sky's Sun light, and say whether it had one."""
-    suns = sky.sun_lights(bpy.data.objects)
-    bpy.data.batch_remove({*suns, *(sun.data for sun in suns)})
-    if node := sky.find("sun"):
-        _extracted(node).default_value = False
-    return bool(suns)
+def own_light(sky: SkyWorld) -> Object | None:
+    """A copy of a world points at its original's light, which is not the copy's to change."""
+    sun = sky.sun_light
+    return sun if sun and schema.SunLightRecord(sun).world == sky.world else None
 
 
-def _extracted(node: Node) -> NodeSocketBool:
-    return cast(NodeSocketBool, node.inputs["Extracted"])
+def put_back(sky: SkyWorld) -> None:
+    if sun := own_light(sky):
+        light = sun.data
+        bpy.data.objects.remove(sun)
+        if light and not light.users:
+            bpy.data.batch_remove([light])
+    elif borrowed := sky.sun_light:
+        for scene in (scene for scene in bpy.data.scenes if scene.world == sky.world):
+            if borrowed in scene.collection.objects.values():
+                scene.collection.objects.unlink(borrowed)
+    if extracted := sky.socket("sun", "Extracted"):
+        extracted.driver_remove("default_value")
+        extracted.default_value = False
 
 
-def _vector(node: Node, name: str) -> Vector:
-    return Vector(cast(Sequence[float], cast(NodeSocketVector, node.inputs[name]).default_value))
+def follow(sky: SkyWorld) -> None:
+    """Aim the light at the sky's present sun. What the user has changed about it stays."""
+    sun: Any = own_light(sky)
+    if sun is None:
+        return
+    record, fit = schema.SunLightRecord(sun), schema.SunNodeRecord(sky.node("sun"))
+    if not sky.has_sun and not sun.hide_render:
+        record.is_idle = sun.hide_render = sun.hide_viewport = True
+    if not sky.has_sun:
+        return
+    if record.is_idle:
+        record.is_idle = sun.hide_render = sun.hide_viewport = False
+    if sun.data.type == "SUN" and record.angle in (0, sun.data.angle):
+        sun.data.angle = fit.angle
+        record.angle = sun.data.angle
+    aim = Vector(fit.towards).to_track_quat("Z", "Y").to_euler()
+    if record.rotation in ([], list(sun.rotation_euler)):
+        sun.rotation_euler = aim
+    else:
+        offset = Euler(record.rotation).to_matrix().transposed() @ sun.rotation_euler.to_matrix()
+        sun.rotation_euler = (aim.to_matrix() @ offset).to_euler(sun.rotation_euler.order)
+    record.rotation = list(aim[:])
 
 
-def _new_light(sky: SkyWorld, node: Node) -> Object:
-    irradiance = _vector(node, "Irradiance")[:]
-    light = cast(SunLight, bpy.data.lights.new("Sky Sun", "SUN"))
-    light.energy, light.angle = max(irradiance), schema.SunNodeRecord(node).angle
-    light.color = [channel / light.energy for channel in irradiance]
-    drive(light, "energy", f"value * {light.energy!r}", _variable(sky, sky.strength))
-
-    sun = schema.tag(bpy.data.objects.new("Sky Sun", light), SUN_ROLE)
-    schema.SunLightRecord(sun).world = sky.world
-    direction = _vector(node, "Direction")
-    sun.rotation_euler = direction.to_track_quat("Z", "Y").to_euler()
-    for axis in range(3):
-        drive(sun, "delta_rotation_euler", "value", _variable(sky, sky.rotation, f"[{axis}]"), axis)
-    return sun
-
-
-def _variable(sky: SkyWorld, socket: NodeSocket, part: str = "") -> Variables:
-    return {"value": (sky.world, f"node_tree.{socket.path_from_id('default_value')}{part}")}
+def drive_light(sky: SkyWorld, light: Any, drives_energy: bool = True) -> None:
+    controls = {name: sky.path(role, socket) for name, (role, socket, _) in FOLLOWED.items()}
+    measured = {name: sky.path("sun", "Measured", index) for index, name in enumerate("rgb")}
+    if drives_energy:
+        (gain,) = grading.expressions(grading.highlight_gain, "c")
+        variables = {name: controls[name] for name in ("strength", "c")} | measured
+        variables["own"] = sky.path("sun", "Light Strength")
+        drive(light, "energy", f"own*strength*max(r,g,b)*{gain}", variables)
+    for index, channel in enumerate(grading.expressions(grading.balanced, "rgbwts")):
+        variables = {name: controls[name] for name in "wts"} | measured
+        variables["own"] = sky.path("sun", "Light Color", index)
+        drive(light, "color", f"own*{channel}/max(r,g,b,1e-9)", variables, index)

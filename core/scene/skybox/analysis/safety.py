@@ -70,7 +70,7 @@ def _is_safe(node: Any) -> bool:
 
 def _is_idle_backdrop(node: Any) -> bool:
     """Our own worlds read the camera's position, but only to project the ground."""
-    if schema.role_of(getattr(node, "node_tree", None)) != "backdrop":
+    if schema.role_of(getattr(node, "node_tree", None)) not in ("backdrop", "backdrop_2"):
         return False
     ground = node.inputs["Ground"]
     is_keyed = compat.is_animated(node.id_data, ground.path_from_id("default_value"))
