@@ -273,6 +273,9 @@ class ProxyRecord(Record):
     replaces = Field[Object | None]("skysmith_replaces", None)
 
 
+SKY_UNIT = "skysmith_unit"
+"""On a sky scene, for shaders: how many level units its own unit is, less one."""
+
 PROXY_COLOR = "skysmith_color"
 PROXY_IDENTITY = "skysmith_identity"
 """On a proxy object, for shaders: what Object Info gave for its original."""

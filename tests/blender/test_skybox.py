@@ -41,7 +41,11 @@ def test_one_wrong_pixel_is_noticed():
 
 @pytest.mark.parametrize("case", ["level_mist", "level_tinted_mist"])
 def test_larger_errors_are_only_noise(case):
-    assert measure(case, width=16, samples=2048, is_adaptive=False).error < 0.25
+    """With a bias, it would stand out from the reference's own noise at this many samples."""
+    frame = {"width": 16, "samples": 2048, "is_adaptive": False}
+    result = measure(case, **frame)
+    build(case, real=True, **frame)[0].scene.cycles.seed = 1
+    assert result.error < 1.5 * error(render(), result.truth)
 
 
 def test_hidden_skybox_leaves_the_bare_level():

@@ -1,10 +1,10 @@
 """Measures the scenery and the level against the cameras, as they render, over the animation.
 
-Lengths are the miniature's. How many frames are visited
-depends on the scene alone, so that every machine gets the same answer.
+Lengths are the miniature's. How many frames are visited depends on the scene alone, so that every
+machine gets the same answer.
 """
 
-from collections.abc import Iterator
+from collections.abc import Container
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -12,6 +12,7 @@ import bpy
 import numpy as np
 from bpy.types import Object
 
+from ..properties import copy_settings
 from ..proxies import instances
 from ..rig import layers, parts
 from ..rig.parts import Rig
@@ -19,12 +20,12 @@ from ..shaders import closures
 from .as_rendered import AsRendered
 from .boxes import Boxes, around, hull, of_triangles, overlaps, spans, transformed
 
-# In boxes read, which take about 10 microseconds each.
+# In boxes read, which take about 20 microseconds each.
 _BUDGET = 40_000
-_FRAME_COST = 25
+_FRAME_COST = 20
 _VERTICES_PER_BOX = 100
 _FEWEST_FRAMES = 4
-_MOST_TRIANGLES = 300_000
+_MOST_CORNERS = 1_000_000
 
 
 class View(NamedTuple):
@@ -44,7 +45,7 @@ class Bounds:
     extent: float = 0.0
     # The most level units that one of the miniature's comes to.
     magnification: float = 0.0
-    # How far the level reaches from the first camera.
+    # How far the level reaches from any camera.
     level_reach: float = 0.0
     # The scenery that reaches into the level, or between it and a camera.
     in_front: list[Object] = field(default_factory=list)
@@ -53,25 +54,25 @@ class Bounds:
     scenery_moves: bool = False
 
 
-class _Placed:
-    """The boxes of some drawn objects, at one frame."""
+class _Drawn(NamedTuple):
+    """Boxes at one frame, each with the object of the scene that it belongs to."""
 
-    def __init__(self) -> None:
-        self.roots: list[Object] = []
-        self._rows: list[list[float]] = []
+    roots: list[Object]
+    boxes: Boxes
 
-    def add(self, root: Object, obj: Any, matrix: Any) -> None:
-        box = obj.bound_box
-        self.roots.append(root)
-        self._rows.append([*matrix[0], *matrix[1], *matrix[2], *box[0], *box[6]])
+    def only(self, wanted: Container[Object]) -> "_Drawn":
+        kept = [index for index, root in enumerate(self.roots) if root in wanted]
+        return _Drawn([self.roots[index] for index in kept], self.boxes[kept])
 
-    def boxes(self) -> Boxes:
-        rows = np.array(self._rows).reshape(-1, 18)
-        local = rows[:, 12:].reshape(-1, 2, 3)
-        boxes = transformed(local, rows[:, :12].reshape(-1, 3, 4))
-        # An object with no geometry of its own, such as one that only scatters instances.
-        boxes[(local[:, 0] == local[:, 1]).all(axis=1)] = np.nan
-        return boxes
+
+@dataclass
+class _Track:
+    """What a camera does, frame by frame."""
+
+    eyes: list[Any] = field(default_factory=list)
+    # The cosine of the widest angle off its axis that it sees.
+    cosine: float = 1.0
+    level_depth: float = 0.0
 
 
 def measure(rig: Rig, scenery: list[Object], level: list[Object], cameras: list[Object]) -> Bounds:
@@ -91,38 +92,22 @@ class _Survey:
     def __init__(
         self, rig: Rig, originals: dict[Object, Object], scenery: set[Object], cameras: list[Any]
     ) -> None:
-        self.rig, self.originals, self.scenery, self.cameras = rig, originals, scenery, cameras
-        self.bounds = Bounds()
-        self.roots: list[Object] = []
-        self.boxes: list[Boxes] = []
-        self.level: list[Boxes] = []
-        self.eyes: dict[Object, list[Any]] = {camera: [] for camera in cameras}
-        self.cosines = dict.fromkeys(cameras, 1.0)
-        self.level_depths = dict.fromkeys(cameras, 0.0)
-        self.origins: list[Any] = []
+        self.rig, self.originals, self.bounds = rig, originals, Bounds()
+        self.scenery = {root for root in originals if originals[root] in scenery}
+        self.level = originals.keys() - self.scenery
+        self.tracks = {camera: _Track() for camera in cameras}
+        self.level_boxes: list[Boxes] = []
 
     def run(self) -> Bounds:
         moving = self._what_moves()
-        still, movers, instancers = _Placed(), set(), set()
-        for root, obj, matrix, is_instance in self._drawn():
-            if root in moving or obj.original in moving:
-                movers.add(root)
-            if is_instance:
-                instancers.add(root)
-            still.add(root, obj, matrix)
-        # Nodes and particles may instance nothing at first.
-        spawners = (root for root in moving if root in self.originals and root.modifiers)
-        movers.update(spawners)
-        is_simple = not any(root in instancers or _may_instance(root) for root in movers)
-        cost = sum(map(_cost, movers)) + len(still.roots) * (not is_simple)
-        still_level = hull(self._keep(still, skip=movers))
-        count = len(self.roots)
-        self.bounds.scenery_moves = any(self.originals[root] in self.scenery for root in movers)
-        for frame in self._frames(cost) if moving else [self.rig.scene.frame_start]:
-            self.graph = instances.sky_graph(self.rig, frame)
-            level = self._keep(self._moved(movers, is_simple), skip=set())
-            self._look(np.concatenate([still_level, level]))
-        self._conclude(count)
+        graph = instances.sky_graph(self.rig, self.rig.scene.frame_start)
+        first = _read(graph, self.originals, moving)
+        movers = [root for root in self.originals if root in moving]
+        self.bounds.scenery_moves = not self.scenery.isdisjoint(movers)
+        still_level = hull(first.only(self.level - moving).boxes)
+        cost = len(first.only(moving).roots) + sum(map(_cost_of_deforming, movers))
+        moved = self._walk(movers, self._frames(cost, bool(moving)), still_level)
+        self._conclude(graph, first.only(self.scenery - moving), moved)
         return self.bounds
 
     def _what_moves(self) -> set[Object]:
@@ -136,118 +121,114 @@ class _Survey:
         instances.sky_graph(self.rig, self.rig.scene.frame_start + 1)
         bpy.app.handlers.depsgraph_update_post.append(note)
         try:
-            self.graph = instances.sky_graph(self.rig, self.rig.scene.frame_start)
+            instances.sky_graph(self.rig, self.rig.scene.frame_start)
         finally:
             bpy.app.handlers.depsgraph_update_post.remove(note)
         return moving
 
-    def _frames(self, cost: float) -> list[int]:
+    def _frames(self, cost: float, is_animated: bool) -> list[int]:
         scene = self.rig.scene
-        length = scene.frame_end - scene.frame_start + 1
+        length = scene.frame_end - scene.frame_start + 1 if is_animated else 1
         count = min(length, max(_FEWEST_FRAMES, int(_BUDGET / (cost + _FRAME_COST))))
         self.bounds.is_complete = count == length
         frames = np.linspace(scene.frame_start, scene.frame_end, count).round().astype(int).tolist()
         is_outside = not scene.frame_start <= scene.frame_current <= scene.frame_end
         return frames + [scene.frame_current] * is_outside
 
-    def _drawn(self) -> Iterator[tuple[Object, Any, Any, bool]]:
-        """(root, object, matrix, is it an instance). Each is valid until the next."""
-        for instance in self.graph.object_instances:
-            obj = instance.object
-            root = (instance.parent or obj).original
-            if obj.type in layers.DRAWN and root in self.originals:
-                yield root, obj, instance.matrix_world, instance.is_instance
+    def _walk(self, movers: list[Object], frames: list[int], still_level: Boxes) -> list[_Drawn]:
+        """In a scene of only what moves, as a frame takes time for every object that is there."""
+        scene, moved, roots = bpy.data.scenes.new("Skybox Walk"), [], set(movers)
+        try:
+            copy_settings(self.rig.scene.render, scene.render)
+            instances.link_all(scene.collection, [*movers, *self.tracks, self.rig.origin])
+            # Keys are read only when the frame changes.
+            instances.passive_graph(scene.view_layers[0], frames[0] + 1)
+            for frame in frames:
+                graph = instances.passive_graph(scene.view_layers[0], frame)
+                drawn = _read(graph, roots, set())
+                moved.append(drawn.only(self.scenery))
+                self._look(graph, np.concatenate([still_level, drawn.only(self.level).boxes]))
+        finally:
+            bpy.data.scenes.remove(scene)
+        return moved
 
-    def _moved(self, movers: set[Object], is_simple: bool) -> _Placed:
-        placed = _Placed()
-        if is_simple:
-            for root in sorted(movers, key=lambda root: root.name):
-                obj = root.evaluated_get(self.graph)
-                placed.add(root, obj, obj.matrix_world)
-        else:
-            for root, obj, matrix, _ in self._drawn():
-                if root in movers:
-                    placed.add(root, obj, matrix)
-        return placed
-
-    def _keep(self, placed: _Placed, skip: set[Object]) -> Boxes:
-        """Store the scenery's boxes, and return the level's, in the level's units."""
-        boxes = placed.boxes()
-        kept = np.isfinite(boxes).all(axis=(1, 2)) & np.array(
-            [r not in skip for r in placed.roots], bool
-        )
-        is_scenery = np.array([self.originals[root] in self.scenery for root in placed.roots], bool)
-        self.roots += [placed.roots[index] for index in np.flatnonzero(kept & is_scenery)]
-        self.boxes.append(boxes[kept & is_scenery])
-        return boxes[kept & ~is_scenery]
-
-    def _look(self, level: Boxes) -> None:
+    def _look(self, graph: Any, level: Boxes) -> None:
         """Note where the cameras and the level are at this frame."""
-        shrink = self.rig.origin.evaluated_get(self.graph).matrix_world
-        self.origins.append(shrink.translation[:])
-        self.bounds.magnification = max(self.bounds.magnification, 1 / shrink.median_scale)
-        if len(level):
-            self.level.append(transformed(around(level)[None], np.array(shrink)[None, :3])[0])
-        for camera in self.cameras:
-            seen = camera.evaluated_get(self.graph)
-            eye = seen.matrix_world.translation
-            self.eyes[camera].append((shrink @ eye)[:])
-            frame = seen.data.view_frame(scene=self.rig.scene)
-            # Clip planes are flat, so they cut nearer things at the edge of the frame.
-            self.cosines[camera] = min(self.cosines[camera], *(abs(c.z) / c.length for c in frame))
+        bounds, shrink = self.bounds, self.rig.origin.evaluated_get(graph).matrix_world
+        bounds.magnification = max(bounds.magnification, 1 / shrink.median_scale)
+        self.level_boxes += list(transformed(hull(level), np.array([shrink])[:, :3]))
+        for camera, track in self.tracks.items():
+            seen = camera.evaluated_get(graph)
+            eye, frame = seen.matrix_world.translation, seen.data.view_frame(scene=self.rig.scene)
+            track.eyes.append((shrink @ eye)[:])
+            track.cosine = min(track.cosine, *(abs(corner.z) / corner.length for corner in frame))
             reach = float(spans(level, np.array([eye, eye])).max(initial=0))
-            self.bounds.level_reach = max(self.bounds.level_reach, reach * shrink.median_scale)
-            self.level_depths[camera] = max(self.level_depths[camera], reach / seen.data.clip_end)
+            bounds.level_reach = max(bounds.level_reach, reach * shrink.median_scale)
+            track.level_depth = max(track.level_depth, reach / seen.data.clip_end)
 
-    def _conclude(self, still_count: int) -> None:
-        boxes, bounds = np.concatenate(self.boxes), self.bounds
-        paths = {camera: around(np.array(eyes)) for camera, eyes in self.eyes.items()}
+    def _conclude(self, graph: Any, still: _Drawn, moved: list[_Drawn]) -> None:
+        roots = [root for drawn in (still, *moved) for root in drawn.roots]
+        boxes = np.concatenate([drawn.boxes for drawn in (still, *moved)])
+        paths = {camera: around(np.array(track.eyes)) for camera, track in self.tracks.items()}
         if len(boxes):
-            origin = np.array(self.origins[0])
+            origin = np.array(self.rig.origin.evaluated_get(graph).location)
             corners = around(np.concatenate([boxes.reshape(-1, 3), [origin]]))
-            bounds.extent = float(np.linalg.norm(corners - origin, axis=1).max())
-        if len(boxes) and paths:
+            self.bounds.extent = float(np.linalg.norm(corners - origin, axis=1).max())
+        if paths:
             # Every line of sight from a camera to the level lies inside this.
-            sight = around(np.array([*self.level, *paths.values()]))
-            boxes = self._split_near(boxes, sight, still_count)
+            sight = around(np.array([*self.level_boxes, *paths.values()]))
+            boxes = self._split_near(graph, _Drawn(roots, boxes), len(still.roots), sight)
         for camera, path in paths.items():
             gaps = np.maximum(np.maximum(boxes[:, 0] - path[1], path[0] - boxes[:, 1]), 0)
             near = float(np.linalg.norm(gaps, axis=1).min()) if len(boxes) else 0
-            far = float(spans(boxes, path).max(initial=0))
-            bounds.views[camera] = View(
-                near * self.cosines[camera], far, path, self.level_depths[camera]
-            )
+            far, track = float(spans(boxes, path).max(initial=0)), self.tracks[camera]
+            # Clip planes are flat, so they cut nearer things at the edge of the frame.
+            self.bounds.views[camera] = View(near * track.cosine, far, path, track.level_depth)
 
-    def _split_near(self, boxes: Boxes, sight: Boxes, still_count: int) -> Boxes:
+    def _split_near(self, graph: Any, drawn: _Drawn, still_count: int, sight: Boxes) -> Boxes:
         """Box meshes that reach into `sight` by triangle: a ring of hills surrounds it, no more."""
-        near = np.flatnonzero(overlaps(boxes, sight))
-        pieces, whole, triangles = [], np.ones(len(boxes), bool), 0
-        for index in near:
-            root = self.roots[index]
-            obj: Any = root.evaluated_get(self.graph)
-            piece = boxes[index : index + 1]
-            if index < still_count and _is_plain_surface(obj):
-                triangles += len(obj.data.loops)
-                piece = of_triangles(obj) if triangles <= 3 * _MOST_TRIANGLES else piece
-            pieces.append(piece)
-            whole[index] = False
-            if self.level and overlaps(piece, sight).any():
-                self.bounds.in_front.append(self.originals[root])
-        return np.concatenate([boxes[whole], *pieces])
+        is_near, corners = overlaps(drawn.boxes, sight), 0
+        pieces = [drawn.boxes[~is_near]]
+        for index in np.flatnonzero(is_near):
+            obj: Any = drawn.roots[index].evaluated_get(graph)
+            is_split = index < still_count and _is_plain_surface(obj)
+            corners += len(obj.data.loops) if is_split else 0
+            is_split = is_split and corners <= _MOST_CORNERS
+            pieces.append(of_triangles(obj) if is_split else drawn.boxes[[index]])
+            if self.level_boxes and overlaps(pieces[-1], sight).any():
+                self.bounds.in_front.append(self.originals[drawn.roots[index]])
+        return np.concatenate(pieces)
 
 
-def _may_instance(obj: Object) -> bool:
-    return any(modifier.type in ("NODES", "PARTICLE_SYSTEM") for modifier in obj.modifiers)
+def _read(graph: Any, wanted: Container[Object], moving: set[Object]) -> _Drawn:
+    """An object is added to `moving` if anything that it instances is in there."""
+    roots, rows = [], []
+    for instance in graph.object_instances:
+        obj = instance.object
+        root, box, matrix = (instance.parent or obj).original, obj.bound_box, instance.matrix_world
+        if obj.original in moving:
+            moving.add(root)
+        # One with no size has no geometry of its own: it may only scatter instances.
+        if (
+            obj.type in layers.DRAWN
+            and root in wanted
+            and (low := box[0][:]) != (high := box[6][:])
+        ):
+            roots.append(root)
+            rows.append([*matrix[0], *matrix[1], *matrix[2], *low, *high])
+    table = np.array(rows).reshape(-1, 18)
+    boxes = transformed(table[:, 12:].reshape(-1, 2, 3), table[:, :12].reshape(-1, 3, 4))
+    is_finite = np.isfinite(boxes).all(axis=(1, 2))
+    return _Drawn([roots[index] for index in np.flatnonzero(is_finite)], boxes[is_finite])
 
 
-def _cost(obj: Any) -> float:
+def _cost_of_deforming(obj: Any) -> float:
     is_deformed = obj.type == "MESH" and (obj.modifiers or obj.data.shape_keys)
-    return 1 + (len(obj.data.vertices) / _VERTICES_PER_BOX + 50 if is_deformed else 0)
+    return len(obj.data.vertices) / _VERTICES_PER_BOX + 50 if is_deformed else 0
 
 
 def _is_plain_surface(obj: Any) -> bool:
-    if obj.type != "MESH" or obj.is_instancer or _may_instance(obj) or not obj.data.polygons:
+    may_instance = obj.is_instancer or any(modifier.type == "NODES" for modifier in obj.modifiers)
+    if obj.type != "MESH" or may_instance or not obj.data.polygons:
         return False
-    return not any(
-        slot.material and closures(slot.material, "Volume") for slot in obj.material_slots
-    )
+    return not any(closures(slot.material, "Volume") for slot in obj.material_slots)

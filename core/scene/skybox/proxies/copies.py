@@ -16,8 +16,9 @@ _INSTANCED = ("OBJECT", "COLLECTION", "PARTICLE", "NODETREE")
 
 
 def new_proxy(data: Data) -> Data:
+    """It keeps the name that Blender gives it, as renaming thousands takes seconds."""
     proxy: Any = schema.tag(data.copy(), parts.PROXY)
-    proxy.name, proxy.use_fake_user = f"{data.name} (skybox)", False
+    proxy.use_fake_user = False
     if proxy.asset_data:
         proxy.asset_clear()
     return proxy
@@ -26,7 +27,9 @@ def new_proxy(data: Data) -> Data:
 class Copier:
     """A subclass says what differs, and how. Everything else stands for itself."""
 
-    def __init__(self) -> None:
+    def __init__(self, pool: dict[Any, Any] | None = None) -> None:
+        """Copiers with one `pool` share the copies that come out the same."""
+        self._pool = {} if pool is None else pool
         self.root: Any = None
         self.copies: dict[Any, Any] = {}
         self._known: dict[Any, Any] = {}
@@ -41,6 +44,10 @@ class Copier:
     def variant(self) -> Any:
         """What about `root`, the object being copied, makes its instances differ from others'."""
         return None
+
+    def signature(self, data: Any) -> Any:
+        """Equal among copiers that would adjust `data` alike."""
+        return self
 
     def for_empty_slot(self) -> Any:
         return None
@@ -65,7 +72,14 @@ class Copier:
         targets = {target: self.of(target) for target, _ in references(data)}
         if not self.differs(data) and all(old == new for old, new in targets.items()):
             return data
-        proxy = self.copies[data] = new_proxy(data)
+        key = (data, self.signature(data), *targets.values())
+        if key not in self._pool:
+            self._pool[key] = self._copy(data, targets)
+        self.copies[data] = self._pool[key]
+        return self._pool[key]
+
+    def _copy(self, data: Any, targets: dict[Any, Any]) -> Any:
+        proxy = new_proxy(data)
         for target, point_at in list(references(proxy)):
             if targets.get(target, target) != target:
                 point_at(targets[target])

@@ -40,10 +40,11 @@ def derive(rig: Rig, plan: Plan, shows_sky: bool = False) -> None:
     compositor.set_mode(rig, plan.is_layered, plan.is_disjoint)
     if not rig.enabled:
         return
+    haze = Haze(rig) if rig.haze and not rig.is_workbench else None
     if plan.is_layered or rig.sky_pass or shows_sky:
-        _fill_sky(rig, plan)
+        _fill_sky(rig, plan, haze)
     if not plan.is_layered:
-        _enlarge(rig, plan, proxies)
+        _enlarge(rig, plan, haze, proxies)
         for camera, reach in plan.reaches.items():
             cameras.extend_clip_end(camera, reach, proxies)
     elif rig.is_workbench:
@@ -52,7 +53,7 @@ def derive(rig: Rig, plan: Plan, shows_sky: bool = False) -> None:
     else:
         _hold_out(rig.scene, proxies)
         cameras.add_cards(rig, proxies, plan.sees_whole_level)
-        _enlarge(rig, plan, proxies)
+        _enlarge(rig, plan, haze, proxies)
 
 
 def release() -> None:
@@ -67,6 +68,7 @@ def release() -> None:
             if rig.sky and parts.level_of(rig.sky) == rig.scene:
                 rig.sky.timeline_markers.clear()
                 rig.sky.animation_data_clear()
+                rig.sky.pop(schema.SKY_UNIT, None)
     if made := [data for data in parts.our_data() if _is_proxy(data)]:
         for proxy in made:
             if camera := schema.ProxyRecord(proxy).replaces:
@@ -104,7 +106,7 @@ def _anchor(rig: Rig, name: str, collection: Collection, **placing: str) -> Obje
     return anchor
 
 
-def _enlarge(rig: Rig, plan: Plan, collection: Collection) -> None:
+def _enlarge(rig: Rig, plan: Plan, haze: Haze | None, collection: Collection) -> None:
     """The scenery in the level: itself, or for shadows, reflections and what it hides."""
     is_seen = rig.reflections or not plan.is_layered
     placement = Placement(
@@ -112,7 +114,7 @@ def _enlarge(rig: Rig, plan: Plan, collection: Collection) -> None:
         is_resized=True,
         is_holdout=plan.is_layered,
         fog_absorbs=plan.is_disjoint,
-        haze=Haze(rig, "1") if rig.haze and is_seen and not rig.is_workbench else None,
+        haze=haze if is_seen else None,
         is_eevee=rig.is_eevee,
     )
     members = instances.instance(placement, plan.scenery)
@@ -120,14 +122,14 @@ def _enlarge(rig: Rig, plan: Plan, collection: Collection) -> None:
     instances.show(placement.anchor, members, rig.is_eevee, visible_shadow=rig.shadows, **bounces)
 
 
-def _fill_sky(rig: Rig, plan: Plan) -> None:
+def _fill_sky(rig: Rig, plan: Plan, haze: Haze | None) -> None:
     sky = parts.new_collection("Skybox Miniature", PROXY, rig.collection(parts.RENDER))
     shrunk = parts.new_collection("Skybox Level", PROXY, rig.collection(parts.RENDER))
     sky_scene.animate_render_settings(rig)
     loans.borrow(rig.sky, "world", rig.scene.world)
     index = rig.sky.view_layers.find(rig.layer(parts.RENDER).name)
     loans.borrow(rig.sky, f"view_layers[{index}].use_sky", True)
-    _show_miniature(rig, plan, sky)
+    _show_miniature(rig, plan, haze, sky)
     space = _anchor(rig, "Skybox Level", shrunk, size=SHRINK, shift="1")
     cameras.add_sky_cameras(rig, plan.planes, space, sky, plan.is_disjoint)
     if rig.is_workbench:
@@ -146,13 +148,11 @@ def _fill_sky(rig: Rig, plan: Plan) -> None:
         _hold_out(rig.sky, shrunk)
 
 
-def _show_miniature(rig: Rig, plan: Plan, collection: Collection) -> None:
-    is_hazy = rig.haze and not rig.is_workbench
-    if not (is_hazy or rig.rotation or compat.is_animated(rig.origin, '["rotation"]')):
+def _show_miniature(rig: Rig, plan: Plan, haze: Haze | None, collection: Collection) -> None:
+    if not (haze or rig.rotation or compat.is_animated(rig.origin, '["rotation"]')):
         instances.link_all(collection, plan.scenery)
         return
     # The scenery is turned rather than the sky camera, which would turn the world too.
     anchor = _anchor(rig, "Skybox Miniature", collection, turn="turn")
-    haze = Haze(rig, SHRINK) if is_hazy else None
     placement = Placement(anchor, is_resized=False, haze=haze, is_eevee=rig.is_eevee)
     instances.show(anchor, instances.instance(placement, plan.scenery))

@@ -16,10 +16,13 @@ _SEEING_RAYS = ("Is Camera Ray", "Is Glossy Ray", "Is Singular Ray")
 
 
 class Haze:
-    """Adds haze to a proxy. `unit` is a driver expression for a level unit in the scene's."""
+    """Adds haze to the proxy of a material, which then serves in the level and the sky alike."""
 
-    def __init__(self, rig: Rig, unit: str) -> None:
-        self.group = _new_group(rig, unit)
+    def __init__(self, rig: Rig) -> None:
+        self.group = _new_group(rig)
+        self.pool: dict[Any, Any] = {}
+        self.default_material = schema.tag(bpy.data.materials.new("Default (skybox)"), parts.PROXY)
+        self(self.default_material)
 
     def __call__(self, material: Any) -> None:
         if compat.shader_tree(material) is None:
@@ -48,21 +51,30 @@ class Haze:
         nodes.feed(link.to_socket, mix.outputs[0])
 
 
-def _new_group(rig: Rig, unit: str) -> NodeTree:
+def _new_group(rig: Rig) -> NodeTree:
     group: Any = schema.tag(
         bpy.data.node_groups.new("Haze (skybox)", "ShaderNodeTree"), parts.PROXY
     )
     for name, kind in (("Amount", "NodeSocketFloat"), ("Color", "NodeSocketColor")):
         group.interface.new_socket(name, in_out="OUTPUT", socket_type=kind)
     nodes = Builder(group)
-    ramp = nodes.node("ShaderNodeMapRange", {0: nodes.node("ShaderNodeCameraData").outputs[2]})
+    # In the level, which has no such property, the shader reads zero.
+    rig.sky[schema.SKY_UNIT] = rig.magnification - 1
+    drive(rig.sky, f'["{schema.SKY_UNIT}"]', f"{parts.ENLARGE} - 1", rig.variables)
+    unit = nodes.node(
+        "ShaderNodeAttribute", attribute_type="VIEW_LAYER", attribute_name=schema.SKY_UNIT
+    )
+    away = nodes.node("ShaderNodeCameraData").outputs["View Distance"]
+    ramp = nodes.node(
+        "ShaderNodeMapRange", {0: nodes.scalar("MULTIPLY_ADD", away, unit.outputs[2], away)}
+    )
     settings = {name: (rig.origin, f'["haze_{name}"]') for name in ("start", "end", "amount")}
     for name, expression in (
-        ("From Min", f"start * {unit}"),
-        ("From Max", f"max(end, start * 1.0001 + 0.001) * {unit}"),
+        ("From Min", "start"),
+        ("From Max", "max(end, start * 1.0001 + 0.001)"),
         ("To Max", "amount"),
     ):
-        drive(ramp.inputs[name], "default_value", expression, {**rig.variables, **settings})
+        drive(ramp.inputs[name], "default_value", expression, settings)
     color = nodes.node("ShaderNodeCombineColor")
     for index in range(3):
         channel = {"value": (rig.origin, f'["haze_color"][{index}]')}

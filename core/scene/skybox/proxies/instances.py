@@ -8,6 +8,7 @@ from bpy.types import Collection, Object
 
 from ... import compat, schema
 from ...nodes import Builder
+from ..properties import assign
 from ..references import users_of
 from ..rig import layers, parts
 from ..rig.parts import PROXY, Rig
@@ -30,7 +31,7 @@ def instance(placement: Placement, objects: list[Object]) -> Collection:
             proxy = placement.copies.get(obj)
             if obj in shown and placement.is_eevee and not placement.is_holdout:
                 proxy = placement.copies[obj] = _stand_apart(placement, shown.pop(obj))
-            if proxy:
+            if proxy and proxy not in linked.objects[:]:
                 # Deleting the proxy takes it out of the list again.
                 linked.objects.link(proxy)
                 linked.collection_objects[-1].light_linking.link_state = state
@@ -107,13 +108,18 @@ def with_metaballs_as_meshes(rig: Rig, objects: list[Object]) -> list[Object]:
 
 
 def sky_graph(rig: Rig, frame: int | None = None) -> Any:
-    """A graph that writes nothing back, so that unkeyed edits survive. It has a view layer to
-    itself, because showing or exporting a view layer makes its graph write."""
-    layer = rig.layer(parts.MEASURE)
+    """It has a view layer to itself: showing or exporting a view layer makes its graph write."""
+    return passive_graph(
+        rig.layer(parts.MEASURE), rig.scene.frame_current if frame is None else frame
+    )
+
+
+def passive_graph(layer: Any, frame: int) -> Any:
+    """Evaluates a view layer and writes nothing back, so that unkeyed edits survive."""
     if layer.depsgraph is None:
         # The one call that makes such a graph.
-        rig.sky.statistics(layer)
-    rig.sky.frame_current = rig.scene.frame_current if frame is None else frame
+        layer.id_data.statistics(layer)
+    assign(layer.id_data, frame_current=frame)
     layer.depsgraph.update()
     return layer.depsgraph
 
@@ -181,7 +187,7 @@ def _light_links() -> dict[Collection, dict[Object, Any]]:
 
 def _stand_apart(placement: Placement, obj: Any) -> Object:
     """EEVEE takes an instance's light links from its instancer, so this is no instance."""
-    proxy = obj if parts.is_ours(obj) else new_proxy(obj)
+    proxy = new_proxy(obj)
     constraint: Any = proxy.constraints.new("COPY_TRANSFORMS")
     constraint.target, constraint.mix_mode = placement.anchor, "BEFORE_FULL"
     placement.anchor.users_collection[0].objects.link(proxy)

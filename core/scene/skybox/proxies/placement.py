@@ -1,6 +1,5 @@
 """Proxies that look, in a moved and resized instance, as their originals do in place."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -8,12 +7,12 @@ from typing import Any
 import bpy
 from bpy.types import Light, Material, Object
 
-from ... import compat, schema
+from ... import compat
 from ...drivers import Variables, drive, follow
 from .. import shaders
-from ..rig import parts
 from . import identity
 from .copies import Copier
+from .haze import Haze
 from .materials import MaterialPatch, is_affected
 
 LIGHT_SIZES = ("shadow_soft_size", "size", "size_y", "cutoff_distance")
@@ -30,26 +29,33 @@ class Placement(Copier):
     is_holdout: bool = False
     # Whether fog is to dim what the camera sees behind it. If not, a holdout's fog is hidden.
     fog_absorbs: bool = False
-    haze: Callable[[Material], None] | None = None
+    haze: Haze | None = None
     is_eevee: bool = False
 
     def __post_init__(self) -> None:
-        super().__init__()
+        super().__init__(self.haze.pool if self.haze else None)
 
     @property
     def size(self) -> Variables:
         return {"size": (self.anchor, "scale[0]")}
 
     def differs(self, data: Any) -> bool:
+        if data.id_type == "MATERIAL":
+            return not data.is_grease_pencil and (bool(self.haze) or self._depends_on_place(data))
+        is_bare = hasattr(data, "materials") and not data.materials
+        return self._depends_on_place(data) or (is_bare and bool(self.haze))
+
+    def signature(self, data: Any) -> Any:
+        variant = self.variant() if data.id_type == "OBJECT" else None
+        return (self, variant) if self._depends_on_place(data) else variant
+
+    def _depends_on_place(self, data: Any) -> bool:
         match data.id_type:
             case "OBJECT":
                 return (data.type == "LIGHT" and self.is_resized) or self._is_hidden_fog(data)
             case "LIGHT":
                 return self.is_resized and data.type != "SUN"
-            case "MATERIAL":
-                is_hazy = self.haze is not None
-                return not data.is_grease_pencil and (is_hazy or is_affected(data, self.is_resized))
-        return self.haze is not None and hasattr(data, "materials") and not data.materials
+        return data.id_type == "MATERIAL" and is_affected(data, self.is_resized)
 
     def of(self, data: Any) -> Any:
         # Such a volume's density follows its size by itself, and shader groups go with materials.
@@ -78,15 +84,7 @@ class Placement(Copier):
         return identity.color_key(self.root) if self._is_identity_read else None
 
     def for_empty_slot(self) -> Material | None:
-        return self._default_material
-
-    @cached_property
-    def _default_material(self) -> Material | None:
-        if self.haze is None:
-            return None
-        material = schema.tag(bpy.data.materials.new("Default (skybox)"), parts.PROXY)
-        self.haze(material)
-        return material
+        return self.haze.default_material if self.haze else None
 
     @cached_property
     def _is_identity_read(self) -> bool:
