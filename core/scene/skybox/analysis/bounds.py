@@ -4,7 +4,7 @@ Lengths are the miniature's. How many frames are visited depends on the scene al
 machine gets the same answer.
 """
 
-from collections.abc import Container
+from collections.abc import Callable, Container
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -12,9 +12,8 @@ import bpy
 import numpy as np
 from bpy.types import Object
 
-from ..properties import copy_settings
-from ..proxies import instances
-from ..rig import layers, parts
+from ..proxies.scratch import evaluator
+from ..rig import layers
 from ..rig.parts import Rig
 from ..shaders import closures
 from .as_rendered import AsRendered
@@ -78,14 +77,8 @@ class _Track:
 def measure(rig: Rig, scenery: list[Object], level: list[Object], cameras: list[Object]) -> Bounds:
     drawn = [obj for obj in (*scenery, *level) if layers.is_drawn(obj)]
     originals = dict(zip(AsRendered().objects(drawn), drawn, strict=True))
-    scratch = parts.new_collection("Measured", parts.PROXY, rig.collection(parts.RENDER))
-    try:
-        instances.link_all(scratch, [*originals, *cameras, rig.origin])
-        return _Survey(rig, originals, set(scenery), cameras).run()
-    finally:
-        # In case a script has made the graph write after all.
-        instances.sky_graph(rig)
-        bpy.data.collections.remove(scratch)
+    with evaluator(rig.scene, [*originals, *cameras, rig.origin]) as at:
+        return _Survey(rig, originals, set(scenery), cameras).run(at)
 
 
 class _Survey:
@@ -98,9 +91,8 @@ class _Survey:
         self.tracks = {camera: _Track() for camera in cameras}
         self.level_boxes: list[Boxes] = []
 
-    def run(self) -> Bounds:
-        moving = self._what_moves()
-        graph = instances.sky_graph(self.rig, self.rig.scene.frame_start)
+    def run(self, at: Callable[[int], Any]) -> Bounds:
+        graph, moving = _with_what_moves(at, self.rig.scene.frame_start)
         first = _read(graph, self.originals, moving)
         movers = [root for root in self.originals if root in moving]
         self.bounds.scenery_moves = not self.scenery.isdisjoint(movers)
@@ -109,22 +101,6 @@ class _Survey:
         moved = self._walk(movers, self._frames(cost, bool(moving)), still_level)
         self._conclude(graph, first.only(self.scenery - moving), moved)
         return self.bounds
-
-    def _what_moves(self) -> set[Object]:
-        """The objects that depend on time, by keys, drivers, nodes or physics alike."""
-        moving: set[Object] = set()
-
-        def note(_scene: Any, graph: Any) -> None:
-            changed = (change.id for change in graph.updates)
-            moving.update(data.original for data in changed if data.id_type == "OBJECT")
-
-        instances.sky_graph(self.rig, self.rig.scene.frame_start + 1)
-        bpy.app.handlers.depsgraph_update_post.append(note)
-        try:
-            instances.sky_graph(self.rig, self.rig.scene.frame_start)
-        finally:
-            bpy.app.handlers.depsgraph_update_post.remove(note)
-        return moving
 
     def _frames(self, cost: float, is_animated: bool) -> list[int]:
         scene = self.rig.scene
@@ -137,19 +113,12 @@ class _Survey:
 
     def _walk(self, movers: list[Object], frames: list[int], still_level: Boxes) -> list[_Drawn]:
         """In a scene of only what moves, as a frame takes time for every object that is there."""
-        scene, moved, roots = bpy.data.scenes.new("Skybox Walk"), [], set(movers)
-        try:
-            copy_settings(self.rig.scene.render, scene.render)
-            instances.link_all(scene.collection, [*movers, *self.tracks, self.rig.origin])
-            # Keys are read only when the frame changes.
-            instances.passive_graph(scene.view_layers[0], frames[0] + 1)
-            for frame in frames:
-                graph = instances.passive_graph(scene.view_layers[0], frame)
+        moved, roots = [], set(movers)
+        with evaluator(self.rig.scene, [*movers, *self.tracks, self.rig.origin]) as at:
+            for graph in map(at, frames):
                 drawn = _read(graph, roots, set())
                 moved.append(drawn.only(self.scenery))
                 self._look(graph, np.concatenate([still_level, drawn.only(self.level).boxes]))
-        finally:
-            bpy.data.scenes.remove(scene)
         return moved
 
     def _look(self, graph: Any, level: Boxes) -> None:
@@ -198,6 +167,21 @@ class _Survey:
             if self.level_boxes and overlaps(pieces[-1], sight).any():
                 self.bounds.in_front.append(self.originals[drawn.roots[index]])
         return np.concatenate(pieces)
+
+
+def _with_what_moves(at: Callable[[int], Any], frame: int) -> tuple[Any, set[Object]]:
+    """The graph, and the objects that depend on time: by keys, drivers, nodes or physics alike."""
+    moving: set[Object] = set()
+
+    def note(_scene: Any, graph: Any) -> None:
+        changed = (change.id for change in graph.updates)
+        moving.update(data.original for data in changed if data.id_type == "OBJECT")
+
+    bpy.app.handlers.depsgraph_update_post.append(note)
+    try:
+        return at(frame), moving
+    finally:
+        bpy.app.handlers.depsgraph_update_post.remove(note)
 
 
 def _read(graph: Any, wanted: Container[Object], moving: set[Object]) -> _Drawn:

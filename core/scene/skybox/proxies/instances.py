@@ -8,12 +8,12 @@ from bpy.types import Collection, Object
 
 from ... import compat, schema
 from ...nodes import Builder
-from ..properties import assign
 from ..references import users_of
 from ..rig import layers, parts
 from ..rig.parts import PROXY, Rig
 from .copies import new_proxy
 from .placement import Placement
+from .scratch import evaluator
 
 
 def link_all(collection: Collection, objects: Iterable[Object]) -> Collection:
@@ -91,12 +91,9 @@ def with_metaballs_as_meshes(rig: Rig, objects: list[Object]) -> list[Object]:
     """Blender gives a metaball a surface only where it is in the scene itself."""
     if not (balls := [obj for obj in objects if obj.type == "META"]):
         return objects
-    scratch = link_all(
-        parts.new_collection("Metaballs", PROXY, rig.collection(parts.RENDER)), balls
-    )
-    graph = sky_graph(rig)
-    meshes = {ball: bpy.data.meshes.new_from_object(ball.evaluated_get(graph)) for ball in balls}
-    bpy.data.collections.remove(scratch)
+    with evaluator(rig.scene, balls) as at:
+        graph = at(rig.scene.frame_current)
+        meshes = {x: bpy.data.meshes.new_from_object(x.evaluated_get(graph)) for x in balls}
     surfaces = {}
     for ball, mesh in meshes.items():
         surface = surfaces[ball] = bpy.data.objects.new(
@@ -105,23 +102,6 @@ def with_metaballs_as_meshes(rig: Rig, objects: list[Object]) -> list[Object]:
         constraint: Any = schema.tag(surface, PROXY).constraints.new("COPY_TRANSFORMS")
         constraint.target, surface.color = ball, ball.color
     return [surfaces.get(obj, obj) for obj in objects]
-
-
-def sky_graph(rig: Rig, frame: int | None = None) -> Any:
-    """It has a view layer to itself: showing or exporting a view layer makes its graph write."""
-    return passive_graph(
-        rig.layer(parts.MEASURE), rig.scene.frame_current if frame is None else frame
-    )
-
-
-def passive_graph(layer: Any, frame: int) -> Any:
-    """Evaluates a view layer and writes nothing back, so that unkeyed edits survive."""
-    if layer.depsgraph is None:
-        # The one call that makes such a graph.
-        layer.id_data.statistics(layer)
-    assign(layer.id_data, frame_current=frame)
-    layer.depsgraph.update()
-    return layer.depsgraph
 
 
 def _new_collection(name: str) -> Collection:

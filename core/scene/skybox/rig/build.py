@@ -39,7 +39,7 @@ def is_intact(rig: Rig) -> bool:
     return bool(
         rig.record.version == schema.FORMAT_VERSION
         and parts.level_of(rig.sky) == rig.scene
-        and all(map(rig.layer, (parts.EDIT, parts.RENDER, parts.MEASURE)))
+        and all(map(rig.layer, (parts.EDIT, parts.RENDER)))
         and rig.collection(parts.RENDER)
         and (edited and rig.origin in edited.objects[:])
         and rig.scenery in rig.sky.collection.children[:]
@@ -57,8 +57,7 @@ def refresh(rig: Rig) -> None:
     if not is_intact(rig):
         _rebuild(rig)
     scenery.keep_out_of_level(rig)
-    for role in (parts.RENDER, parts.MEASURE):
-        assign(layers.find(rig.layer(role), rig.scenery), exclude=True)
+    assign(layers.find(rig.layer(parts.RENDER), rig.scenery), exclude=True)
     assign(rig.sky, world=rig.scene.world)
     _show_scenery(rig)
     _show_level(rig)
@@ -151,17 +150,14 @@ def _build_sky_scene(rig: Rig) -> None:
     compat.refresh_view_layers()
     schema.SkySceneRecord(sky).level = rig.scene
     sky.render.use_compositing = sky.render.use_sequencer = False
-    rendered, edited, measured = sky.view_layers[0], *map(sky.view_layers.new, ("Edit", "Bounds"))
+    rendered, edited = sky.view_layers[0], sky.view_layers.new("Edit")
     # Without its proxies the layer must add nothing to the level's picture.
-    rendered.name, rendered.use_sky, edited.use, measured.use = "Sky", False, False, False
-    for layer, role in ((rendered, parts.RENDER), (edited, parts.EDIT), (measured, parts.MEASURE)):
+    rendered.name, rendered.use_sky = "Sky", False
+    for layer, other, role in ((rendered, edited, parts.RENDER), (edited, rendered, parts.EDIT)):
         schema.tag(layer, role)
-    proxies = parts.new_collection("Skybox Sky Rig", parts.RENDER, sky.collection)
-    helpers = parts.new_collection("Skybox Edit Rig", parts.EDIT, sky.collection)
+        collection = parts.new_collection(f"Skybox {layer.name} Rig", role, sky.collection)
+        layers.find(other, collection).exclude = True
     sky.collection.children.link(rig.scenery)
-    for layer in sky.view_layers:
-        for collection in [proxies] if layer == edited else [helpers, rig.scenery]:
-            layers.find(layer, collection).exclude = True
     edited.active_layer_collection = layers.find(edited, rig.scenery)
 
 

@@ -3,7 +3,6 @@
 level scene                          sky scene
   scenery (excluded)                   Edit layer: the scenery, the origin and the camera
   stage: an instance of the scenery    Sky layer:  empty, until a render fills it with proxies
-                                       Bounds layer: the same, for measuring
 """
 
 from typing import Any
@@ -21,7 +20,6 @@ STAGE = "skybox_stage"
 ORIGIN = "skybox_origin"
 EDIT = "skybox_edit"
 RENDER = "skybox_render"
-MEASURE = "skybox_measure"
 INSTANCE = "skybox_instance"
 CAMERA = "skybox_camera"
 PART = "skybox_part"
@@ -100,7 +98,7 @@ class Rig(Settings):
         return {name: (self.origin, f'["{name}"]') for name in ("scale", "shrunk_by")}
 
     def layer(self, role: str) -> Any:
-        """The sky scene's EDIT, RENDER or MEASURE view layer."""
+        """The sky scene's EDIT or RENDER view layer."""
         return self.sky and schema.find(self.sky.view_layers, role)
 
     def collection(self, role: str) -> Any:
