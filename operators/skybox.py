@@ -7,7 +7,15 @@ from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProp
 from bpy.types import Context, Event
 
 from ..core.errors import SkysmithError
-from ..core.scene.skybox import Skybox, create_skybox, get_skybox, new_skybox, remove_skybox, sync
+from ..core.scene.skybox import (
+    Skybox,
+    create_skybox,
+    get_skybox,
+    new_skybox,
+    remove_skybox,
+    shrinking,
+    sync,
+)
 from ..core.scene.skybox.rig import layers, parts
 from ..core.scene.skybox.runtime import editing, handlers
 from ..core.scene.skybox.settings import SETTINGS
@@ -182,7 +190,11 @@ class SKYSMITH_OT_create_skybox(LevelOperator):
         if self.source == "NONE":
             _toggle_editing(new_skybox(scene=context.scene, **given), context)
             return "Whatever you add here is scenery"
-        return _status(create_skybox(self.scenery(context), scene=context.scene, **given))
+        skybox = create_skybox(self.scenery(context), scene=context.scene, **given)
+        if self.shrink and not skybox.is_shrunk:
+            why = shrinking.obstacle(skybox.scenery.all_objects[:])
+            self.report({"WARNING"}, f"The scenery keeps its size, as {why}. It looks the same")
+        return _status(skybox)
 
     def scenery(self, context: Context) -> Any:
         if self.source == "SELECTION":

@@ -48,6 +48,13 @@ def test_larger_errors_are_only_noise(case):
     assert result.error < 1.5 * error(render(), result.truth)
 
 
+def test_rendering_the_miniature_shows_what_the_level_will():
+    build("haze", **SMALL)
+    picture = render()
+    bpy.ops.skysmith.edit_skybox()
+    assert error(render(), picture) < 0.05
+
+
 def test_hidden_skybox_leaves_the_bare_level():
     stage = Stage(**SMALL)
     stage.scenery.hide_render = True

@@ -236,6 +236,16 @@ def test_appending_the_scene_to_another_file(tmp_path):
     assert error(render(bpy.data.scenes["Level"]), picture) == 0
 
 
+def test_linking_the_scene_into_another_file(stage, tmp_path):
+    create_skybox("Scenery", haze=True)
+    stage.scene.name, picture = "Level", render()
+    path = tmp_path / "level.blend"
+    bpy.ops.wm.save_as_mainfile(filepath=str(path))
+    bpy.ops.wm.read_homefile(use_empty=True)
+    bpy.ops.wm.link(directory=str(path / "Scene"), filename="Level")
+    assert error(render(bpy.data.scenes["Level"]), picture) == 0
+
+
 @pytest.mark.parametrize("part", ["sky", "origin", "stage"])
 def test_deleted_parts_are_rebuilt(stage, part):
     skybox = create_skybox("Scenery", 20, origin=(0.5, 0, 0))

@@ -61,7 +61,7 @@ def test_random_actions_lose_nothing_and_end_in_the_right_picture(tmp_path):
     window.launch(
         SUPPORT / "skybox_session.py",
         tmp_path,
-        options=["--enable-event-simulate", "--window-geometry", "0", "0", "500", "300"],
+        options=["--enable-event-simulate", "--window-geometry", "0", "0", "360", "240"],
     )
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "level.blend"))
     skybox = skysmith.get_skybox()

@@ -68,6 +68,15 @@ def test_what_was_added_to_a_shrunk_miniature_grows_with_it(stage):
     assert error(render(), picture) < 0.05
 
 
+def test_what_cannot_be_shrunk_keeps_its_size_and_its_look(stage):
+    stage.scale_up()
+    stage.camera.data.clip_end = 1e4
+    stage.tower.constraints.new("LIMIT_LOCATION").use_max_x = True
+    picture, before = render(), users_work()
+    assert not create_skybox("Scenery", shrink=True).is_shrunk
+    assert users_work() == before and error(render(), picture) < 0.05
+
+
 def test_a_shrunk_miniature_can_stay_small(stage):
     size = stage.tower.scale.z
     create_skybox("Scenery", shrink=True)

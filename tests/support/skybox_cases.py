@@ -243,6 +243,35 @@ def scenery_shown_later(stage):
             spire.keyframe_insert(name, frame=frame)
 
 
+def odds_and_ends(stage, home, size):
+    """One of each way to get something drawn."""
+    surface, kit = paint(0.8, 0.1, 0.6), bpy.data.collections.new("Kit")
+    spire = stage.shape("Spire", "cone", (0, 0, 0), (1, 1, 1), surface, kit)
+    text = stage.add("Text", bpy.data.curves.new("Text", "FONT"), (-2, 5, 1.5), home)
+    text.data.materials.append(surface)
+    text.rotation_euler.x, text.data.extrude = math.pi / 2, 0.1
+    grid = stage.shape("Grid", "plane", (1, 6, 1), (0.6, 0.6, 0.6), surface, home)
+    grid.instance_type = "VERTS"
+    stage.shape("Pin", "cube", (0, 0, 0), (0.2, 0.2, 0.5), paint(0.1, 0.7, 0.7), home).parent = grid
+    field = stage.shape("Field", "plane", (-1, 7, 0.5), (2, 1, 1), surface, home)
+    particles = field.modifiers.new("Trees", "PARTICLE_SYSTEM").particle_system.settings
+    particles.type, particles.count, particles.render_type = "HAIR", 9, "OBJECT"
+    particles.instance_object, particles.particle_size = spire, 0.1 * size
+    unseen = stage.shape("Unseen", "ball", (0, 3, 2), (0.4, 0.4, 0.4), surface, home)
+    unseen.visible_camera = False
+    stage.shape("Off", "ball", (1, 3, 1), (1, 1, 1), surface, home).hide_render = True
+
+
+@case
+def odd_scenery(stage):
+    odds_and_ends(stage, stage.scenery, stage.size)
+
+
+@case
+def odd_level(stage):
+    odds_and_ends(stage, stage.scene.collection, 1)
+
+
 @case
 def metaball(stage):
     ball = stage.add("Blob", bpy.data.metaballs.new("Blob"), (0, 6, 1.5), stage.scenery)
@@ -301,6 +330,7 @@ def fifty_kilometres(stage):
 @case
 def denoised(stage):
     """Not every build has the denoiser, so this shows the passes that guide it instead."""
+    yield
     stage.scene.view_layers[0].cycles.denoising_store_passes = True
     tree, layers, output = compositor(stage.scene)
     mix = plug(tree, compat.COMPOSITOR_MIX, output)
@@ -398,6 +428,15 @@ def camera_added_later(stage):
 def long_flight(stage):
     animate(stage.camera, "location", (0, -10, 2), (-25, 100, 70))
     stage.floor.hide_render = stage.crate.hide_render = True
+
+
+@case
+def persistent_data(stage):
+    """Cycles keeps the first render's scene, from which the proxies have gone."""
+    stage.scene.render.use_persistent_data = True
+    yield
+    render(frame=1)
+    stage.tower.location.x = -1
 
 
 @case
@@ -840,6 +879,12 @@ def haze_with_keyed_scale(stage):
 
 
 @case
+def haze_on_odd_scenery(stage):
+    odd_scenery(stage)
+    haze(stage)
+
+
+@case
 def haze_in_mirror(stage):
     hang_mirror(stage)
     haze(stage)
@@ -888,3 +933,9 @@ def shrunk_bumps(stage):
     shrunk(stage)
     bumps_full_size(stage)
     del stage.options["mode"]
+
+
+@case
+def shrunk_odd_scenery(stage):
+    shrunk(stage)
+    odd_scenery(stage)

@@ -254,10 +254,10 @@ def set_up():
 
 def steps():
     yield from set_up()
-    done = Counter()
+    done, log = Counter(), (folder() / "actions.txt").open("w")
     for number in range(int(os.environ.get("SKYSMITH_ACTIONS", 60))):
         (action,) = chance.choices(list(WEIGHTS), list(WEIGHTS.values()))
-        print("Action", number, action.__name__, flush=True)
+        print(number, action.__name__, file=log, flush=True)
         before, known = users_work(), seen.copy()
         yield from action()
         after = users_work()

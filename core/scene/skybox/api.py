@@ -94,9 +94,11 @@ def create_skybox(
     """Show a collection, given as itself or by name, or some objects, as distant scenery.
 
     `origin` is the point in the scenery at which the level's origin lies. For scenery that was
-    modelled at full size, `shrink` scales it down by `scale`, and `full_size` only counts it as
-    scaled. `settings` are attributes of `Skybox`. A scene has one skybox: calling again with the
-    same collection changes only what is given, and with other scenery replaces it.
+    modelled at full size, `shrink` scales it down by `scale`. `full_size` only counts it as scaled,
+    as does `shrink` where scaling would change its look. `settings` are attributes of `Skybox`.
+
+    A scene has one skybox: calling again with the same collection changes only what is given, and
+    with other scenery replaces it.
     """
     from .analysis import suggestion
 
@@ -121,10 +123,12 @@ def create_skybox(
         rig = _start(scene, source, objects, settings, origin)
     else:
         rig = _change(Rig(scene), settings, origin)
-    if full_size is not None or shrink:
-        rig.shrunk_by = rig.scale if full_size else 1
     if shrink and not rig.record.shrink_origin:
-        shrinking.shrink(rig)
+        full_size = bool(shrinking.obstacle(objects))
+        if not full_size:
+            shrinking.shrink(rig)
+    if full_size is not None:
+        rig.shrunk_by = rig.scale if full_size else 1
     return _finish(rig, fits_haze=bool(settings.get("haze")))
 
 

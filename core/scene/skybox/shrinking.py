@@ -3,7 +3,7 @@
 from typing import Any
 
 import bpy
-from bpy.types import ID, Light, Material, Object
+from bpy.types import ID, Light, Material, Object, ParticleSettings
 from mathutils import Matrix, Vector
 
 from .. import compat, schema
@@ -16,6 +16,31 @@ from .rig.parts import Rig
 
 # On a node that was put in to resize a value.
 _RESIZER = "shrink_resizer"
+# What works in world space, with lengths that a parent's scale does not reach.
+_SIMULATIONS = ("CLOTH", "SOFT_BODY", "FLUID", "DYNAMIC_PAINT")
+_SCALABLE_CONSTRAINTS = (
+    *("COPY_LOCATION", "COPY_ROTATION", "COPY_TRANSFORMS", "LIMIT_ROTATION", "FOLLOW_PATH"),
+    *("TRACK_TO", "DAMPED_TRACK", "LOCKED_TRACK"),
+)
+
+
+def obstacle(objects: list[Any]) -> str:
+    """Why these objects would look different if they were shrunk, or nothing."""
+    for obj in objects:
+        kinds = [one.type for one in obj.modifiers]
+        systems = (one.settings for one in obj.particle_systems)
+        if obj.rigid_body or set(kinds) & {*_SIMULATIONS} or not all(map(_only_scatters, systems)):
+            return f'"{obj.name}" has physics or hair'
+        if any(getattr(one, "texture_coords", None) == "GLOBAL" for one in obj.modifiers):
+            return f'"{obj.name}" has a modifier with global coordinates'
+        if any(one.type not in _SCALABLE_CONSTRAINTS for one in obj.constraints):
+            return f'"{obj.name}" has a constraint that works in world space'
+    return ""
+
+
+def _only_scatters(settings: Any) -> bool:
+    is_still = settings.type == "HAIR" or settings.physics_type == "NO"
+    return is_still and settings.render_type in ("OBJECT", "COLLECTION")
 
 
 def shrink(rig: Rig) -> None:
@@ -92,6 +117,10 @@ def _resize(objects: list[Object], transform: Matrix) -> None:
             _multiply(data, "energy", factor**2 if compat.has_fixed_power(data) else 1)
             for name in (name for name in LIGHT_SIZES if hasattr(data, name)):
                 _multiply(data, name, factor)
+        elif isinstance(data, ParticleSettings):
+            # Particles take their size from what they instance, and not from their emitter.
+            sources = users_of([data]).keys() & objects
+            _multiply(data, "particle_size", 1 if sources and data.use_scale else factor)
         elif isinstance(data, Material):
             for socket, power in shaders.sized_inputs(data):
                 if socket not in done:
@@ -105,7 +134,7 @@ def _resize(objects: list[Object], transform: Matrix) -> None:
 def _is_sized(data: Any) -> bool:
     if isinstance(data, Material):
         return bool(shaders.sized_inputs(data) or shaders.position_outputs(data))
-    return isinstance(data, Light | bpy.types.ShaderNodeTree)
+    return isinstance(data, Light | ParticleSettings | bpy.types.ShaderNodeTree)
 
 
 def _own_sized_data(objects: list[Object]) -> list[Any]:
@@ -134,7 +163,7 @@ def _own_sized_data(objects: list[Object]) -> list[Any]:
 
 
 def _needs_resizing(data: Any) -> bool:
-    return isinstance(data, Material | Light) and _is_sized(data)
+    return isinstance(data, Material | Light | ParticleSettings) and _is_sized(data)
 
 
 def _copy(data: ID) -> ID:

@@ -81,6 +81,8 @@ def in_settings(rig: Rig) -> Iterator[str]:
         yield "EEVEE's ray tracing reflects and refracts only what is in the same render"
     if render.film_transparent and rig.engine == "CYCLES" and cycles.film_transparent_glass:
         yield "Transparent Glass is on"
+    if rig.engine == "CYCLES" and cycles.use_fast_gi:
+        yield "Fast GI reaches a fixed distance"
     if shaders.closures(scene.world, "Volume"):
         yield f'world "{scene.world.name}" has a volume'
     yield from _in_compositor(scene)

@@ -27,14 +27,14 @@ class Planes(NamedTuple):
 
 
 def add_sky_cameras(
-    rig: Rig, planes: dict[Object, Planes], space: Object, collection: Collection, is_disjoint: bool
+    rig: Rig, planes: dict[Object, Planes], space: Object, collection: Collection, sees_level: bool
 ) -> None:
     made = {}
     for camera in cameras.cameras_of(rig.scene):
         made[camera] = cameras.new_sky_camera(rig, camera, space, PROXY, collection)
         _set_clip_planes(made[camera], planes[camera], camera.data.clip_start / rig.magnification)
-        if is_disjoint:
-            # The level's holdouts must start where the level does.
+        if sees_level:
+            # The level must be cut as its own camera cuts it.
             follow(made[camera].data, camera.data, "clip_start", SHRINK, rig.variables)
     loans.borrow(rig.sky, "camera", made.get(rig.scene.camera))
     for frame, camera in cameras.cuts(rig.scene):

@@ -33,7 +33,7 @@ class Plan:
 
 
 def derive(rig: Rig, plan: Plan, shows_sky: bool = False) -> None:
-    """`shows_sky` fills the sky scene even if the level does not need it."""
+    """`shows_sky` is for a render of the sky scene itself, which then shows the level too."""
     proxies = rig.record.proxies = parts.new_collection("Skybox Proxies", PROXY, rig.stage)
     proxies.hide_viewport = True
     _hide_from_level(rig)
@@ -42,7 +42,7 @@ def derive(rig: Rig, plan: Plan, shows_sky: bool = False) -> None:
         return
     haze = Haze(rig) if rig.haze and not rig.is_workbench else None
     if plan.is_layered or rig.sky_pass or shows_sky:
-        _fill_sky(rig, plan, haze)
+        _fill_sky(rig, plan, haze, sees_level=plan.is_disjoint or shows_sky)
     if not plan.is_layered:
         _enlarge(rig, plan, haze, proxies)
         for camera, reach in plan.reaches.items():
@@ -122,7 +122,7 @@ def _enlarge(rig: Rig, plan: Plan, haze: Haze | None, collection: Collection) ->
     instances.show(placement.anchor, members, rig.is_eevee, visible_shadow=rig.shadows, **bounces)
 
 
-def _fill_sky(rig: Rig, plan: Plan, haze: Haze | None) -> None:
+def _fill_sky(rig: Rig, plan: Plan, haze: Haze | None, sees_level: bool) -> None:
     sky = parts.new_collection("Skybox Miniature", PROXY, rig.collection(parts.RENDER))
     shrunk = parts.new_collection("Skybox Level", PROXY, rig.collection(parts.RENDER))
     sky_scene.animate_render_settings(rig)
@@ -131,7 +131,7 @@ def _fill_sky(rig: Rig, plan: Plan, haze: Haze | None) -> None:
     loans.borrow(rig.sky, f"view_layers[{index}].use_sky", True)
     _show_miniature(rig, plan, haze, sky)
     space = _anchor(rig, "Skybox Level", shrunk, size=SHRINK, shift="1")
-    cameras.add_sky_cameras(rig, plan.planes, space, sky, plan.is_disjoint)
+    cameras.add_sky_cameras(rig, plan.planes, space, sky, sees_level)
     if rig.is_workbench:
         return
     placement = Placement(
@@ -143,7 +143,7 @@ def _fill_sky(rig: Rig, plan: Plan, haze: Haze | None) -> None:
         instances.show(space, instances.instance(placement, lights))
         return
     members = instances.instance(placement, plan.level)
-    instances.show(space, members, rig.is_eevee, visible_camera=plan.is_disjoint)
+    instances.show(space, members, rig.is_eevee, visible_camera=sees_level)
     if plan.is_disjoint:
         _hold_out(rig.sky, shrunk)
 

@@ -34,6 +34,7 @@ def evaluator(level: Scene, objects: Iterable[Object]) -> Iterator[Callable[[int
         )
         # The one call that makes a graph which is not active.
         scene.statistics(layer)
+        layer.depsgraph.update()
         yield at
     finally:
         bpy.data.scenes.remove(scene)
