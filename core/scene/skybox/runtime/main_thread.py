@@ -9,6 +9,7 @@ for good. Then only operators and the callbacks of properties may write, so jobs
 """
 
 import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 from queue import SimpleQueue
@@ -17,8 +18,10 @@ import bpy
 
 Job = Callable[[], None]
 
-# The main thread does not answer while it waits for the render to stop.
-_PATIENCE_SECONDS = 20
+# The main thread does not answer while it waits for the render to stop, as it does for an undo.
+# Then Blender uses no processor time, which tells that apart from a slow redraw.
+_IDLE_SECONDS = 2
+_MOST_SECONDS = 60
 _UNLOCK = "skysmith_unlock"
 
 _waiting: SimpleQueue[tuple[Job, Future[None]]] = SimpleQueue()
@@ -73,6 +76,9 @@ def _run_unlocked(_manager: object) -> bool:
 def _hand_over(job: Job) -> None:
     done: Future[None] = Future()
     _waiting.put((job, done))
-    wait([done], _PATIENCE_SECONDS)
+    for _ in range(_MOST_SECONDS // _IDLE_SECONDS):
+        used = time.process_time()
+        if wait([done], _IDLE_SECONDS).done or time.process_time() - used < _IDLE_SECONDS / 50:
+            break
     if not done.cancel():
         done.result()
