@@ -47,6 +47,7 @@ def launch(script, folder, story="steps", options=()):
 def play(script, story):
     """In the window: run a script's steps, then quit."""
     runpy.run_path(str(Path(__file__).resolve().parent.parent / "conftest.py"))
+    faulthandler.enable()
     view = bpy.context.preferences.view
     view.show_splash = view.use_save_prompt = False
     steps = runpy.run_path(script)[story]()

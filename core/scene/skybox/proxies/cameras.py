@@ -4,10 +4,11 @@ from typing import Any, NamedTuple
 
 import bmesh
 import bpy
-from bpy.types import ID, Collection, Mesh, Object
+from bpy.types import ID, Collection, Material, Mesh, Object
 
 from ... import compat, schema
 from ...drivers import drive, follow
+from ...nodes import Builder
 from ..rig import cameras, parts
 from ..rig.parts import PROXY, SHRINK, Rig
 from . import loans
@@ -68,10 +69,12 @@ def add_cards(rig: Rig, collection: Collection, encloses_level: bool) -> None:
     # A depth buffer cannot tell the card from Clip End unless they are some steps apart.
     steps = "0" if is_cycles else "5e-7 / start"
     for camera in dict.fromkeys(camera for _, camera in cuts) or cameras.cameras_of(rig.scene)[:1]:
-        kind = camera.data.type
-        is_round = is_cycles and (kind == "PANO" or (encloses_level and kind != "ORTHO"))
+        kind, has_lens = camera.data.type, is_cycles and camera.data.dof.use_dof
         # Cycles' rays through the rim of a lens end a little short of a flat card.
-        depth = 0.9 if is_cycles and camera.data.dof.use_dof and not is_round else CARD_DEPTH
+        is_round = (is_cycles and kind == "PANO") or (
+            has_lens and encloses_level and kind != "ORTHO"
+        )
+        depth = 0.9 if has_lens and not is_round else CARD_DEPTH
         mesh = _card_mesh(is_round)
         card: Any = parts.new_object(f"{camera.name} Card", PROXY, collection, mesh)
         for kind in ("COPY_LOCATION", "COPY_ROTATION"):
@@ -87,6 +90,7 @@ def add_cards(rig: Rig, collection: Collection, encloses_level: bool) -> None:
 
 def _card_mesh(is_round: bool) -> Mesh:
     mesh = schema.tag(bpy.data.meshes.new("Card (skybox)"), PROXY)
+    mesh.materials.append(_holdout_material())
     if is_round:
         ball = bmesh.new()
         bmesh.ops.create_icosphere(ball, subdivisions=3, radius=1)
@@ -97,6 +101,15 @@ def _card_mesh(is_round: bool) -> Mesh:
         corners = [(x, y, -1) for x, y in ((-99, -99), (99, -99), (99, 99), (-99, 99))]
         mesh.from_pydata(corners, [], [range(4)])
     return mesh
+
+
+def _holdout_material() -> Material:
+    """Cycles runs the shader of whatever is held out, and this one is the cheapest."""
+    material = schema.tag(bpy.data.materials.new("Card (skybox)"), PROXY)
+    nodes = Builder(compat.ensure_shader_tree(material))
+    nodes.tree.nodes.clear()
+    nodes.node("ShaderNodeOutputMaterial", {"Surface": nodes.node("ShaderNodeHoldout").outputs[0]})
+    return material
 
 
 def _show_during_cuts(card: Any, hidden_from: list[tuple[int, bool]]) -> None:

@@ -163,6 +163,18 @@ def _after_saving() -> None:
         editing.switch(*_resumed_after_saving.pop())
 
 
+def _before_undo() -> None:
+    """The graph of a scene that is out of view still holds the objects that were deleted since.
+    If undo brings one back, at another address, showing that scene would crash."""
+    _release()
+    for rig in parts.editable_rigs():
+        for layer in (
+            layer for scene in filter(None, (rig.scene, rig.sky)) for layer in scene.view_layers
+        ):
+            if layer.depsgraph:
+                layer.depsgraph.update()
+
+
 def _after_loading() -> None:
     if parts.editable_rigs():
         view_layers = (layer for scene in bpy.data.scenes for layer in scene.view_layers)
@@ -200,10 +212,10 @@ _LOADING: tuple[tuple[str, Any], ...] = (
     ("load_post", _handler(_after_loading, update)),
     *[("blend_import_post", _handler(_after_appending, update))] * compat.HAS_IMPORT_HANDLER,
 )
-# A step holds proxies if it was made during a render, or is that of opening the file.
-_UNDOING = tuple(
-    (name, _handler(_release, partial(update, may_undo=True)))
-    for name in ("undo_pre", "undo_post", "redo_pre", "redo_post")
+_UNDOING = (
+    *((name, _handler(_before_undo)) for name in ("undo_pre", "redo_pre")),
+    # A step holds proxies if it was made during a render, or is that of opening the file.
+    *((name, _handler(_release, partial(update, True))) for name in ("undo_post", "redo_post")),
 )
 _WORKING = (
     ("render_init", _on_render_start),
