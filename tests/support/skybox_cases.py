@@ -700,19 +700,19 @@ def world_volume(stage):
 @case
 def level_fog(stage):
     fog = material("ShaderNodeVolumeAbsorption", "Volume", Density=0.3, Color=(1, 0.5, 0.2, 1))
-    stage.shape("Fog", "cube", (0, 0, 3.1), (4, 2, 3), fog)
+    stage.shape("Fog", "cube", (0, 0, 3.1), (4, 1.9, 3), fog)
 
 
 @case
 def level_mist(stage):
     mist = material("ShaderNodeVolumePrincipled", "Volume", Density=0.15)
-    stage.shape("Mist", "cube", (0, 0, 3.1), (4, 2, 3), mist)
+    stage.shape("Mist", "cube", (0, 0, 3.1), (4, 1.9, 3), mist)
 
 
 @case
 def level_tinted_mist(stage):
     mist = material("ShaderNodeVolumeScatter", "Volume", Density=0.2, Color=(0.3, 0.6, 1, 1))
-    stage.shape("Mist", "cube", (0, 0, 3.1), (4, 2, 3), mist)
+    stage.shape("Mist", "cube", (0, 0, 3.1), (4, 1.9, 3), mist)
 
 
 @case
