@@ -40,6 +40,7 @@ def add_commands(commands: Any) -> None:
     parser.add_argument("--collection", required=True, metavar="NAME")
     parser.add_argument("--scale", type=float, help="32 for a new skybox")
     parser.add_argument("--origin", **POINT, help="the level's origin in the miniature")
+    parser.add_argument("--shrink", action="store_true", help="scale full-size scenery down")
     parser.set_defaults(run=_skybox)
 
     parser = commands.add_parser("bake", help="render a world, a skybox or a scene to a map")
@@ -82,7 +83,7 @@ def _import(options: Namespace) -> None:
 def _skybox(options: Namespace) -> None:
     check_free([options.output], options.overwrite)
     _open(options.blend)
-    create_skybox(options.collection, options.scale, origin=options.origin)
+    create_skybox(options.collection, options.scale, origin=options.origin, shrink=options.shrink)
     _save(options.output)
 
 
