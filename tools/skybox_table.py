@@ -19,7 +19,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 ENGINES = ("cycles", "eevee")
-TIMED_FRAMES = {"cycles": {"width": 480, "samples": 128}, "eevee": {"width": 480, "samples": 64}}
+TIMED_FRAMES = {"cycles": {"width": 320, "samples": 128}, "eevee": {"width": 320, "samples": 64}}
 TIMED_CASES = (
     "moving_camera",
     "terrain_under_level",

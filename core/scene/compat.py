@@ -10,14 +10,11 @@ _GROUP_COMPOSITOR = bpy.app.version >= (5, 0)
 
 EEVEE = "BLENDER_EEVEE" if bpy.app.version >= (5, 0) else "BLENDER_EEVEE_NEXT"
 COMPOSITOR_MATH = "ShaderNodeMath" if _GROUP_COMPOSITOR else "CompositorNodeMath"
-COMPOSITOR_MIX = "ShaderNodeMixRGB" if _GROUP_COMPOSITOR else "CompositorNodeMixRGB"
 COMPOSITOR_OUTPUT = "NodeGroupOutput" if _GROUP_COMPOSITOR else "CompositorNodeComposite"
 # Before 4.3 no handler tells of an append.
 HAS_IMPORT_HANDLER = hasattr(bpy.app.handlers, "blend_import_post")
 # From 5.0 an output's kind must be chosen before its file format.
 STILL_IMAGE = {"media_type": "IMAGE"} if bpy.app.version >= (5, 0) else {}
-# Alpha Over's inputs.
-BACKGROUND, FOREGROUND = (0, 1) if _GROUP_COMPOSITOR else (1, 2)
 
 
 def refresh_view_layers() -> None:

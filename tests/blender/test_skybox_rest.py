@@ -209,21 +209,3 @@ def test_keyed_render_settings_reach_the_sky(stage):
     skybox.sky.frame_set(10)
     graph = skybox.sky.view_layers["Sky"].depsgraph
     assert skybox.sky.evaluated_get(graph).cycles.filter_width == 6
-
-
-def test_the_level_knows_an_object_that_undo_brought_back_in_the_miniature(stage):
-    create_skybox("Scenery")
-    bpy.context.view_layer.update()
-    bpy.ops.skysmith.edit_skybox()
-    bpy.ops.ed.undo_push(message="Whole")
-    bpy.data.objects.remove(stage.tower)
-    # These take the memory that it had.
-    for _ in range(200):
-        bpy.data.objects.new("Filler", None)
-    bpy.ops.ed.undo_push(message="Deleted")
-    bpy.ops.ed.undo()
-    bpy.context.view_layer.update()
-    bpy.ops.skysmith.edit_skybox()
-    tower = bpy.data.objects["Tower"]
-    seen = tower.evaluated_get(bpy.context.evaluated_depsgraph_get())
-    assert seen.is_evaluated and seen.original == tower

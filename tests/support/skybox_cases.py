@@ -25,6 +25,10 @@ from .skybox_scene import (
 )
 
 CASES = {}
+# The compositor's Mix node, and Alpha Over's inputs.
+MIX, BACKGROUND, FOREGROUND = (
+    ("ShaderNodeMixRGB", 0, 1) if bpy.app.version >= (5, 0) else ("CompositorNodeMixRGB", 1, 2)
+)
 
 
 class Result(NamedTuple):
@@ -333,8 +337,8 @@ def denoised(stage):
     yield
     stage.scene.view_layers[0].cycles.denoising_store_passes = True
     tree, layers, output = compositor(stage.scene)
-    mix = plug(tree, compat.COMPOSITOR_MIX, output)
-    guides = plug(tree, compat.COMPOSITOR_MIX, mix.inputs[2])
+    mix = plug(tree, MIX, output)
+    guides = plug(tree, MIX, mix.inputs[2])
     mix.inputs[0].default_value = guides.inputs[0].default_value = 0.5
     tree.links.new(layers.outputs["Image"], mix.inputs[1])
     for index, name in enumerate(("Denoising Normal", "Denoising Albedo"), 1):
@@ -825,8 +829,8 @@ def two_view_layers(stage):
     front.layer_collection.children["Scenery"].exclude = True
     tree, layers, output = compositor(scene)
     over = plug(tree, "CompositorNodeAlphaOver", output)
-    tree.links.new(layers.outputs["Image"], over.inputs[compat.BACKGROUND])
-    plug(tree, "CompositorNodeRLayers", over.inputs[compat.FOREGROUND]).layer = front.name
+    tree.links.new(layers.outputs["Image"], over.inputs[BACKGROUND])
+    plug(tree, "CompositorNodeRLayers", over.inputs[FOREGROUND]).layer = front.name
 
 
 @case
@@ -834,7 +838,7 @@ def two_view_layers_mixed(stage):
     """Both layers show the scenery."""
     second = stage.scene.view_layers.new("Second")
     tree, layers, output = compositor(stage.scene)
-    mix = plug(tree, compat.COMPOSITOR_MIX, output)
+    mix = plug(tree, MIX, output)
     mix.inputs[0].default_value = 0.5
     tree.links.new(layers.outputs["Image"], mix.inputs[1])
     plug(tree, "CompositorNodeRLayers", mix.inputs[2]).layer = second.name

@@ -1,7 +1,8 @@
 """Steps for a Blender window: a careless level designer does ordinary things at random.
 
 Each action is a key press, so undo steps and F12's thread are as in real use. The environment
-gives SKYSMITH_ACTIONS and SKYSMITH_SEED.
+may give SKYSMITH_ACTIONS and SKYSMITH_SEED. The default run crashes Blender 4.3 at its end unless
+the graphs that are out of view are updated before an undo.
 """
 
 import os
@@ -17,7 +18,7 @@ from support.skybox_scene import Stage, gradient_world, material
 from support.skybox_state import proxies, users_work
 from support.window import folder, open_sidebar, until
 
-chance = random.Random(int(os.environ.get("SKYSMITH_SEED", 0)))
+chance = random.Random(int(os.environ.get("SKYSMITH_SEED", 12)))
 pending = []
 # Every state that undo may come back to.
 seen = set()
@@ -255,7 +256,7 @@ def set_up():
 def steps():
     yield from set_up()
     done, log = Counter(), (folder() / "actions.txt").open("w")
-    for number in range(int(os.environ.get("SKYSMITH_ACTIONS", 60))):
+    for number in range(int(os.environ.get("SKYSMITH_ACTIONS", 220))):
         (action,) = chance.choices(list(WEIGHTS), list(WEIGHTS.values()))
         print(number, action.__name__, file=log, flush=True)
         before, known = users_work(), seen.copy()

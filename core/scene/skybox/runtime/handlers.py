@@ -70,32 +70,21 @@ def _poll() -> float:
     """Does the work of F12's handlers, which cannot do it on their own thread."""
     main_thread.run_waiting()
     rigs = parts.editable_rigs()
-    if _is_rendering():
-        return _POLL_SECONDS
-    if _state["is_derived"]:
-        # Not left to a handler: an animation that fails to start calls none.
-        main_thread.run(_release)
-    elif not rigs:
+    if not rigs:
         update(may_undo=True)
+    elif not _is_rendering() and any(rig.record.proxies for rig in rigs):
+        # Not left to a handler: an animation that fails to start calls none.
+        main_thread.run(derive.release)
     return _POLL_SECONDS
-
-
-_state = {"is_derived": False}
 
 
 def _is_rendering() -> bool:
     return bpy.app.is_job_running("RENDER")
 
 
-def _release() -> None:
-    _state["is_derived"] = False
-    derive.release()
-
-
 def _prepare(rigs: list[Rig], shown: Scene | None = None) -> None:
-    _release()
+    derive.release()
     _repair(rigs)
-    _state["is_derived"] = True
     for rig in _usable(rigs):
         sync.prepare(rig, shows_sky=shown == rig.sky)
 
@@ -156,9 +145,13 @@ def _before_saving() -> None:
             _resumed_after_saving.append((rig, window))
 
 
-def _after_saving() -> None:
+def _release_unless_rendering() -> None:
     if not _is_rendering():
-        _release()
+        derive.release()
+
+
+def _after_saving() -> None:
+    _release_unless_rendering()
     while _resumed_after_saving:
         editing.switch(*_resumed_after_saving.pop())
 
@@ -166,7 +159,7 @@ def _after_saving() -> None:
 def _before_undo() -> None:
     """The graph of a scene that is out of view still holds the objects that were deleted since.
     If undo brings one back, at another address, showing that scene would crash."""
-    _release()
+    derive.release()
     for rig in parts.editable_rigs():
         for layer in (
             layer for scene in filter(None, (rig.scene, rig.sky)) for layer in scene.view_layers
@@ -180,7 +173,7 @@ def _after_loading() -> None:
         view_layers = (layer for scene in bpy.data.scenes for layer in scene.view_layers)
         for owner in (*bpy.data.scenes, *view_layers, *bpy.data.objects, *bpy.data.collections):
             compat.drop_hidden_copies(owner, "skysmith_")
-    _release()
+    derive.release()
     _repair([rig for rig in parts.editable_rigs() if rig.record.version < schema.FORMAT_VERSION])
 
 
@@ -192,7 +185,7 @@ def _on_render_start(scene: Scene, *_: Any) -> None:
 @persistent
 def _on_render_end(*_: Any) -> None:
     if main_thread.is_current():
-        main_thread.run(_release)
+        main_thread.run(derive.release)
 
 
 def _handler(job: main_thread.Job, then: Callable[[], None] = lambda: None) -> Any:
@@ -203,19 +196,18 @@ def _handler(job: main_thread.Job, then: Callable[[], None] = lambda: None) -> A
     return persistent(handle)
 
 
-def _after_appending() -> None:
-    if not _is_rendering():
-        _release()
-
-
 _LOADING: tuple[tuple[str, Any], ...] = (
     ("load_post", _handler(_after_loading, update)),
-    *[("blend_import_post", _handler(_after_appending, update))] * compat.HAS_IMPORT_HANDLER,
+    *[("blend_import_post", _handler(_release_unless_rendering, update))]
+    * compat.HAS_IMPORT_HANDLER,
 )
 _UNDOING = (
     *((name, _handler(_before_undo)) for name in ("undo_pre", "redo_pre")),
     # A step holds proxies if it was made during a render, or is that of opening the file.
-    *((name, _handler(_release, partial(update, True))) for name in ("undo_post", "redo_post")),
+    *(
+        (name, _handler(derive.release, partial(update, True)))
+        for name in ("undo_post", "redo_post")
+    ),
 )
 _WORKING = (
     ("render_init", _on_render_start),
