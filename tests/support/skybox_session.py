@@ -7,6 +7,7 @@ the graphs that are out of view are updated before an undo.
 
 import os
 import random
+import time
 from collections import Counter
 
 import bpy
@@ -16,13 +17,14 @@ from skysmith.core.scene import compat
 from skysmith.core.scene.skybox.rig import parts
 from support.skybox_scene import Stage, gradient_world, material
 from support.skybox_state import proxies, users_work
-from support.window import folder, open_sidebar, until
+from support.window import folder, open_sidebar, screenshot, until
 
 chance = random.Random(int(os.environ.get("SKYSMITH_SEED", 12)))
 pending = []
 # Every state that undo may come back to.
 seen = set()
 MOST_OBJECTS = 40
+PATIENCE_SECONDS = 15
 
 
 class TEST_OT_act(bpy.types.Operator):
@@ -32,6 +34,8 @@ class TEST_OT_act(bpy.types.Operator):
     has_undo: bpy.props.BoolProperty()
 
     def execute(self, context):
+        if not pending:
+            return {"CANCELLED"}
         seen.add(users_work(with_data=False))
         pending[0](context)
         seen.add(users_work(with_data=False))
@@ -55,10 +59,18 @@ def press(key, **held):
 
 def click(job, has_undo=True):
     pending.append(job)
-    press("F5" if has_undo else "F6")
-    yield 0
-    while pending:
-        yield 0
+    for _ in range(3):
+        press("F5" if has_undo else "F6")
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while pending and time.monotonic() < deadline:
+            yield 0
+        if not pending:
+            return
+        # A pop-up or a modal operator has the keys.
+        print("Stalled by", window().modal_operators.keys())
+        yield from screenshot("stalled")
+        press("ESC")
+    raise TimeoutError
 
 
 def keys(*presses):
