@@ -943,3 +943,10 @@ def shrunk_bumps(stage):
 def shrunk_odd_scenery(stage):
     shrunk(stage)
     odd_scenery(stage)
+
+
+@case
+def shrunk_particles_with_their_source(stage):
+    """What they instance is scaled with the rest, so their own size stays."""
+    shrunk_odd_scenery(stage)
+    bpy.data.particles[0].instance_object, bpy.data.particles[0].particle_size = stage.tower, 0.2

@@ -41,6 +41,7 @@ LIMITS = {
         ),
         **dict.fromkeys(("transparent_film", "keyed_film"), (0.09, 22)),
         "depth_of_field_on_transparent_film": (0.2, 36),
+        "shrunk_particles_with_their_source": (0.01, 12),
         # Noise: a test with more samples holds these far lower.
         "level_mist": (1.6, 32),
         "level_tinted_mist": (2, 40),

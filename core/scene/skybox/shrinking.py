@@ -120,7 +120,7 @@ def _resize(objects: list[Object], transform: Matrix) -> None:
         elif isinstance(data, ParticleSettings):
             # Particles take their size from what they instance, and not from their emitter.
             sources = users_of([data]).keys() & objects
-            _multiply(data, "particle_size", 1 if sources and data.use_scale else factor)
+            _multiply(data, "particle_size", 1 if sources and data.use_scale_instance else factor)
         elif isinstance(data, Material):
             for socket, power in shaders.sized_inputs(data):
                 if socket not in done:

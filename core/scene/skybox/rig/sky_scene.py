@@ -35,8 +35,8 @@ def copy_render_settings(rig: Rig) -> None:
         copy_settings(getattr(scene, group), getattr(sky, group), _OWN, 1 / rig.magnification)
     assign(sky.display_settings, display_device=scene.display_settings.display_device)
     # Which looks there are depends on the view transform.
-    names = ("view_transform", "look", "exposure", "gamma")
-    assign(sky.view_settings, **{name: getattr(scene.view_settings, name) for name in names})
+    looks = ("view_transform", "look", "exposure", "gamma")
+    assign(sky.view_settings, **{name: getattr(scene.view_settings, name) for name in looks})
     copy_settings(scene.eevee.ray_tracing_options, sky.eevee.ray_tracing_options)
     _copy_workbench_shading(scene.display.shading, sky.display.shading)
     layer = rig.layer(parts.RENDER)
