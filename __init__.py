@@ -9,6 +9,7 @@ from typing import Any
 
 _MODULES = {
     "SkysmithError": ".core.errors",
+    "SkysmithWarning": ".core.errors",
     "PROJECTIONS": ".core.projections",
     "Environment": ".core.environment",
     "detect": ".core.importing",

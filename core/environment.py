@@ -21,4 +21,6 @@ class Environment(SphereMap):
 def load(path: importing.Paths, **overrides: Any) -> Environment:
     """The sky in these files. The keywords, those of `Overrides`, replace what is detected."""
     sky = importing.load_map(path, **overrides)
-    return Environment(sky.projection, sky.faces, sky.colorspace)
+    environment = Environment(sky.projection, sky.faces, sky.colorspace)
+    environment.cutout = sky.cutout
+    return environment

@@ -1,10 +1,14 @@
-"""The one exception that users are meant to see."""
+"""The one exception and the one warning that users are meant to see."""
 
 from collections.abc import Collection
 
 
 class SkysmithError(Exception):
     """A fault that a user can cause. The message says what to do about it."""
+
+
+class SkysmithWarning(UserWarning):
+    """A sky was read, but detection is unsure of it, or some of its pixels were made up."""
 
 
 def choose(kind: str, word: str, choices: Collection[str]) -> str:

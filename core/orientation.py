@@ -1,4 +1,4 @@
-"""The eight ways to lay an image down: the symmetries of a square."""
+"""The eight ways to lay an image down, and the rotations of a sky."""
 
 from typing import NamedTuple
 
@@ -34,3 +34,18 @@ class Orientation(NamedTuple):
 ORIENTATIONS = tuple(
     Orientation(quarters, mirrored) for mirrored in (False, True) for quarters in range(4)
 )
+
+
+def rotation_matrix(rotation: float = 0, pitch: float = 0, roll: float = 0) -> Array:
+    """Where a sky's directions go, for angles in degrees that are applied from last to first.
+
+    `rotation` is anticlockwise as seen from above, `pitch` raises the front, and `roll` lowers
+    the right.
+    """
+    matrix = np.eye(3)
+    for degrees, (start, end) in ((rotation, (0, 1)), (pitch, (0, 2)), (roll, (1, 2))):
+        turn, angle = np.eye(3), np.radians(degrees)
+        turn[start, start] = turn[end, end] = np.cos(angle)
+        turn[end, start], turn[start, end] = np.sin(angle), -np.sin(angle)
+        matrix = matrix @ turn
+    return matrix

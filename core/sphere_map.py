@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
 from functools import partial
 from math import isfinite
-from typing import Any, Self, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
@@ -14,12 +14,23 @@ from .arrays import Array
 from .errors import SkysmithError, choose
 from .formats.color import COLORSPACES, to_linear
 from .formats.image import MAX_PIXELS
+from .orientation import rotation_matrix
 from .projections import Projection
 from .projections.texels import Shape
 from .resample import symmetry
 from .resample.lookup import addressable
 
 STORED_TYPES = (np.uint8, np.uint16, np.float16, np.float32)
+FILTERS = ("linear", "nearest")
+
+
+class Cutout(NamedTuple):
+    """A sky's alpha, which only conversion uses."""
+
+    alpha: "SphereMap"
+    """Grey and linear."""
+    color: "SphereMap | None" = None
+    """What goes with it, where the sky itself has been shown over a background."""
 
 
 class SphereMap:
@@ -29,6 +40,7 @@ class SphereMap:
     colorspace: str
     shape: Shape
     dtype: np.dtype[Any]
+    cutout: Cutout | None = None
 
     def __init__(
         self,
@@ -90,28 +102,40 @@ class SphereMap:
         size: int | None = None,
         *,
         rotation: float = 0,
+        pitch: float = 0,
+        roll: float = 0,
         fov: float | None = None,
+        filter: str = "linear",
     ) -> Self:
         """The same sky in another map, by default at the same detail.
 
-        `rotation` turns it about Z, in degrees, anticlockwise as seen from above.
+        `rotation` turns it about Z, in degrees, anticlockwise as seen from above. Before that,
+        `roll` lowers its right and then `pitch` raises its front.
         """
         target = _projection(projection, fov)
+        is_nearest = choose("filter", filter, FILTERS) == "nearest"
         if size is None:
             size = max(round(self.size * target.relative_size / self.projection.relative_size), 1)
         if not 0 < size**2 * target.aspect * target.faces <= MAX_PIXELS or size < 1:
             raise SkysmithError(
                 f"A size of {size} is out of range. A map has from 1 to {MAX_PIXELS:,} texels."
             )
-        if not isfinite(rotation):
-            raise SkysmithError(f"A rotation is a number of degrees, not {rotation}.")
-        if (target, (size, size * target.aspect), rotation % 360) == (
-            self.projection,
-            self.shape,
-            0,
-        ):
+        for angle in (rotation, pitch, roll):
+            if not isfinite(angle):
+                raise SkysmithError(f"A rotation is a number of degrees, not {angle}.")
+        angles = rotation % 360, pitch % 360, roll % 360
+        is_same = (target, (size, size * target.aspect)) == (self.projection, self.shape)
+        if is_same and not any(angles):
             return self
-        return self._converted(target, int(size), rotation % 360)
+        return self._converted(target, int(size), rotation_matrix(*angles), is_nearest)
+
+    def with_cutout(self, is_kept: bool) -> "SphereMap":
+        """For a file with alpha, the colours that go with it; for any other, the sky as shown."""
+        if not self.cutout:
+            return self
+        result = copy((self.cutout.color or self) if is_kept else self)
+        result.cutout = Cutout(self.cutout.alpha) if is_kept else None
+        return result
 
     def mirrored(self) -> Self:
         """The sky with its left and right exchanged, texel for texel."""
@@ -119,13 +143,19 @@ class SphereMap:
         faces = [orientation.apply(self.faces[face]) for face, orientation in moves]
         return type(self)(self.projection, faces, self.colorspace)
 
-    def _converted(self, target: Projection, size: int, rotation: float) -> Self:
+    def _converted(self, target: Projection, size: int, rotation: Array, is_nearest: bool) -> Self:
         """A map that makes its faces when asked, so that saving never has to hold them all."""
-        source = resample.Source(self.projection, self.faces)
+        source = resample.Source(self.projection, self.faces, is_nearest=is_nearest)
         conversion = resample.Conversion(source, self.colorspace, target, size, rotation)
         result = copy(self)
         result._faces, result.projection, result.shape = conversion, target, conversion.shape
         result.colorspace, result.dtype = conversion.colorspace, conversion.dtype
+        if self.cutout:
+            alpha, color = self.cutout
+            result.cutout = Cutout(
+                alpha._converted(target, size, rotation, is_nearest),
+                color and color._converted(target, size, rotation, is_nearest),
+            )
         return result
 
 

@@ -15,7 +15,7 @@ from bpy.types import UILayout
 
 from ..core.scene.skybox import level_scene
 from .drawing import draw
-from .properties import ONCE, chosen, menu, rotation_field, size_field
+from .properties import ONCE, chosen, filter_menu, menu, rotation_field, size_field
 
 if TYPE_CHECKING:
     from ..core.environment import Environment
@@ -84,7 +84,7 @@ class WritesMaps:
     convention: menu(
         "convention", "Engine", "Write the names, order and turns that this engine wants"
     )
-    image_layout: menu("layout", "Layout", "Where the map lies in the image")
+    image_layout: menu("written_layout", "Layout", "Where the map lies in the image")
     file_type: EnumProperty(
         name="File Type",
         description="Used where the file's name has no extension",
@@ -120,6 +120,7 @@ class WritesMaps:
             ("FLOAT", "Float", "Linear"),
         ],
     )
+    filter: filter_menu()
     rotation: rotation_field()
     exposure: FloatProperty(
         name="Exposure",
@@ -143,6 +144,7 @@ class WritesMaps:
             "content": "sky" if self.content == "HARMONICS" else self.content.lower(),
             "rotation": degrees(self.rotation),
             "exposure": self.exposure,
+            "filter": self.filter.lower(),
             "overwrite": self.overwrite,
         }
 
@@ -151,4 +153,4 @@ class WritesMaps:
         header, body = layout.panel("skysmith_more", default_closed=True)
         header.label(text="Advanced")
         if body:
-            draw(body, self, "projection", "content", "depth", "rotation", "exposure")
+            draw(body, self, "projection", "content", "depth", "filter", "rotation", "exposure")

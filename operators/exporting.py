@@ -138,6 +138,10 @@ class SKYSMITH_OT_convert_environments(ChoosesFiles, WritesMaps, LongOperator): 
         summary = (
             f"Converted {len(outcomes) - len(failures)} of {len(outcomes)} skies into {folder}"
         )
+        for outcome in outcomes:
+            self.warn(outcome.source.name, outcome.warnings)
+        if unsure := sum(bool(one.detection and not one.detection.is_sure) for one in outcomes):
+            summary += f"; the layout of {unsure} is unsure (see the Info editor)"
         if failures:
             raise SkysmithError("\n".join([summary, *failures]))
         return summary

@@ -16,7 +16,7 @@ from bpy_extras.io_utils import ImportHelper
 
 from ..core.formats.extensions import READABLE
 from .drawing import draw
-from .properties import ONCE, chosen, menu, size_field, texture_menu
+from .properties import ONCE, chosen, filter_menu, menu, size_field, texture_menu
 
 
 class ChoosesFiles(ImportHelper):
@@ -53,9 +53,14 @@ class ChoosesFiles(ImportHelper):
 class ChoosesTexture:
     texture: texture_menu()
     size: size_field(options=ONCE)
+    filter: filter_menu(options=ONCE)
 
     def texture_keywords(self) -> dict[str, Any]:
-        return {"texture": self.texture.lower(), "size": self.size or None}
+        return {
+            "texture": self.texture.lower(),
+            "size": self.size or None,
+            "filter": self.filter.lower(),
+        }
 
 
 class OverridesDetection:
@@ -73,7 +78,7 @@ class OverridesDetection:
     )
     fov: FloatProperty(
         name="Field of View",
-        description="Of a fisheye or a dome, in degrees. 0 means 180",
+        description="Of a lens, or of a cylinder from top to bottom, in degrees. 0 is automatic",
         min=0,
         max=360,
         options=ONCE,
@@ -91,6 +96,12 @@ class OverridesDetection:
         options=ONCE,
     )
     mirror: BoolProperty(name="Mirror", description="Exchange left and right", options=ONCE)
+    remove_bleed: BoolProperty(
+        name="Remove Bleed",
+        description="Replace the lines of a face that filler or the next cell has smeared into",
+        default=True,
+        options=ONCE,
+    )
     colorspace: menu("colorspace", "Color Space", "What the image's numbers mean", options=ONCE)
 
     def overrides(self) -> dict[str, Any]:
@@ -104,11 +115,13 @@ class OverridesDetection:
             "mirror": self.mirror,
         }
         given["crop"] = None if tuple(self.crop) == (0, 0, 1, 1) else tuple(self.crop)
-        return {name: value for name, value in given.items() if value}
+        given = {name: value for name, value in given.items() if value}
+        return given if self.remove_bleed else given | {"remove_bleed": False}
 
     def show_overrides(self, given: dict[str, Any]) -> None:
+        self.remove_bleed = given.get("remove_bleed", True)
         for name, value in given.items():
-            if value and name != "span":
+            if value and name not in ("span", "grid", "lenses", "pose"):
                 is_menu = name in ("layout", "convention", "projection", "colorspace")
                 setattr(
                     self,
@@ -121,4 +134,4 @@ class OverridesDetection:
         header.label(text="Overrides")
         if body:
             draw(body, self, "image_layout", "convention", "projection", "faces", "fov", "crop")
-            draw(body, self, "mirror", "colorspace")
+            draw(body, self, "mirror", "remove_bleed", "colorspace")

@@ -4,7 +4,7 @@ from functools import cached_property, partial
 from typing import cast
 
 import bpy
-from bpy.props import BoolProperty, FloatProperty
+from bpy.props import BoolProperty, EnumProperty, FloatProperty
 from bpy_extras.io_utils import poll_file_object_drop
 
 from ..core.formats.extensions import READABLE
@@ -14,7 +14,7 @@ from .base import Status
 from .drawing import draw
 from .import_options import ChoosesFiles, ChoosesTexture, OverridesDetection
 from .long import LongOperator, Steps
-from .preview import DetectionPreview
+from .preview import RANKS, DetectionPreview
 from .properties import ONCE, pitch_field, roll_field, rotation_field
 
 
@@ -42,6 +42,13 @@ class SKYSMITH_OT_import_environment(
         default=True,
     )
 
+    candidate: EnumProperty(
+        name="Reading",
+        description="Which of the likely readings of the files to take",
+        items=[(name, name.title(), "Read the files in this way") for name in RANKS],
+        options={"HIDDEN", *ONCE},
+    )
+
     @cached_property
     def preview(self) -> DetectionPreview:
         return DetectionPreview()
@@ -52,28 +59,37 @@ class SKYSMITH_OT_import_environment(
 
     def check(self, _context: bpy.types.Context) -> bool:
         """Blender calls this when the choice of file or an option changes."""
-        return self.preview.ask(self.paths(), self.overrides())
+        if is_new := self.preview.ask(self.paths(), self.overrides()):
+            self.candidate = RANKS[0]
+        return is_new
 
     def cancel(self, context: bpy.types.Context) -> None:
         self.preview.close()
         super().cancel(context)
 
     def draw(self, context: bpy.types.Context) -> None:
-        self.preview.draw(context, self.layout)
-        draw(self.layout, self, "texture", "size", "rotation", "pitch", "roll")
+        self.preview.draw(context, self.layout, self)
+        draw(self.layout, self, "texture", "size", "filter", "rotation", "pitch", "roll")
         draw(self.layout, self, "strength", "pack")
         self.draw_overrides(self.layout)
 
     def steps(self) -> Steps:
         self.preview.close()
+        from ..core.importing import candidates
         from ..core.scene.world import importing, preparing
 
-        keywords = self.texture_keywords() | self.overrides()
+        keywords = self.overrides()
+        if rank := RANKS.index(self.candidate):
+            keywords |= yield partial(candidates.options_of, rank, self.paths(), **keywords)
+        keywords |= self.texture_keywords()
         with temporary_folder() as folder:
             prepared = yield partial(preparing.from_files, folder, self.paths(), **keywords)
             angles = self.rotation, self.pitch, self.roll
             importing.install(level_scene(), prepared, angles, self.strength, self.pack)
-        return f"Imported {prepared.name}: {prepared.record['detected']['label']}"
+        self.warn(prepared.name, prepared.warnings)
+        detected = prepared.record["detected"]
+        doubt = "" if detected["confidence"] >= 0.5 else " (unsure: see Source in the sidebar)"
+        return f"Imported {prepared.name}: {detected['label']}{doubt}"
 
 
 class SKYSMITH_FH_environment(bpy.types.FileHandler):

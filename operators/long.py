@@ -1,6 +1,6 @@
 """Operators whose work may take a while: they show progress, and Esc cancels them."""
 
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
 from typing import Any
 
@@ -22,6 +22,10 @@ class LongOperator(SkysmithOperator):
     def steps(self) -> Steps:
         """The work, changing the scene only at its end. Returns what to tell the user."""
         raise NotImplementedError
+
+    def warn(self, name: str, messages: Sequence[str]) -> None:
+        for message in messages:
+            self.report({"WARNING"}, f"{name}: {message}")
 
     def run(self, context: bpy.types.Context) -> str | None:
         result = None

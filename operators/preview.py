@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import bpy
+import bpy.utils.previews
 from bpy.types import Region, UILayout
 
 from ..core.errors import SkysmithError
@@ -13,7 +14,9 @@ from .drawing import draw_text
 from .long import POLL_SECONDS
 
 if TYPE_CHECKING:
-    from ..core.detection import Detection
+    from ..core.importing.candidates import Preview
+
+RANKS = ("FIRST", "SECOND", "THIRD", "FOURTH")
 
 
 class DetectionPreview:
@@ -22,8 +25,11 @@ class DetectionPreview:
     def __init__(self) -> None:
         self.lines: list[tuple[str, str]] = []
         """Each with its icon."""
+        self.choices: list[tuple[str, int]] = []
+        """Each reading's label and the icon that shows it."""
+        self._icons: Any = None
         self._question: object = None
-        self._worker: Worker[Detection] | None = None
+        self._worker: Worker[Preview] | None = None
         self._popup: Region | None = None
         self._is_closed = False
 
@@ -36,9 +42,9 @@ class DetectionPreview:
         if not any(Path(path).is_file() for path in paths):
             return True
         try:
-            from ..core.importing import detect
+            from ..core.importing.candidates import preview
 
-            self._worker = Worker(partial(detect, paths, **overrides))
+            self._worker = Worker(partial(preview, paths, **overrides))
         except SkysmithError as error:
             self.lines = [(str(error), "ERROR")]
         else:
@@ -54,27 +60,50 @@ class DetectionPreview:
     def _stop(self) -> None:
         if self._worker:
             self._worker.stop()
-        self._worker = None
+        if self._icons is not None:
+            bpy.utils.previews.remove(self._icons)
+        self._worker, self._icons, self.choices = None, None, []
 
-    def draw(self, context: bpy.types.Context, layout: UILayout | None) -> None:
+    def draw(self, context: bpy.types.Context, layout: UILayout | None, owner: Any) -> None:
         self._popup = context.region_popup
         if self.lines:
             box = layout.box()
             for text, icon in self.lines:
                 draw_text(box, text, _width(context) - 20, icon)
+            grid = box.grid_flow(row_major=True, columns=2, even_columns=True)
+            for rank, (label, picture) in zip(RANKS, self.choices, strict=False):
+                column = grid.column(align=True)
+                column.template_icon(picture, scale=5.5)
+                if len(self.choices) > 1:
+                    column.prop_enum(owner, "candidate", rank, text=label, translate=False)
 
-    def _poll(self, worker: "Worker[Detection]") -> float | None:
+    def _show(self, preview: "Preview") -> None:
+        from ..core.layouts import LAYOUTS
+        from ..core.scene.world.images import set_preview
+
+        found = preview.detection
+        self.lines = [(found.verdict, "CHECKMARK" if found.is_sure else "QUESTION")]
+        self.lines += [(reason, "DOT") for reason in found.reasons]
+        self.lines += [(note, "INFO") for note in found.notes]
+        if not found.is_sure:
+            self.lines.append(("Pick the picture that looks right.", "INFO"))
+        self._icons = bpy.utils.previews.new()
+        for rank, one, pixels in zip(RANKS, found.choices, preview.pictures, strict=False):
+            set_preview(self._icons.new(rank), pixels)
+            label = (
+                LAYOUTS[one.spec.layout].label if one is found else one.spec.compared_to(found.spec)
+            )
+            self.choices.append((label, self._icons[rank].icon_id))
+
+    def _poll(self, worker: "Worker[Preview]") -> float | None:
         if worker is not self._worker:
             return None
         if not worker.is_done():
             return POLL_SECONDS
         try:
-            found = worker.result()
+            self._show(worker.result())
         except SkysmithError as error:
             self.lines = [(str(error), "ERROR")]
-        else:
-            verdict = f"{found.spec.label} ({found.confidence:.0%} sure)"
-            self.lines = [(verdict, "CHECKMARK"), *((reason, "DOT") for reason in found.reasons)]
         if self._popup:
             self._popup.tag_redraw()
             self._popup.tag_refresh_ui()

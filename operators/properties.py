@@ -21,10 +21,13 @@ def _items(table: str) -> Items:
 
     rows: Any = {
         "layout": LAYOUTS,
+        "written_layout": LAYOUTS,
         "projection": PROJECTIONS,
         "convention": CONVENTIONS,
         "colorspace": ENCODINGS,
     }[table]
+    if table == "written_layout":
+        rows = {name: layout for name, layout in rows.items() if layout.is_exportable}
     labels = {name: getattr(row, "label", row) for name, row in rows.items()}
     automatic = ("AUTO", "Automatic", "Let Skysmith decide")
     return [
@@ -49,6 +52,18 @@ def texture_menu(has_auto: bool = True) -> Any:
         name="Texture",
         description="How the world stores the sky",
         items=[(name.upper(), *TEXTURES[name]) for name in names],
+    )
+
+
+def filter_menu(**more: Any) -> Any:
+    return EnumProperty(
+        name="Filter",
+        description="How the sky's texels are blended",
+        items=[
+            ("LINEAR", "Linear", "Smoothly"),
+            ("NEAREST", "Nearest", "Not at all, which keeps pixel art crisp"),
+        ],
+        **more,
     )
 
 

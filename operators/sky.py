@@ -52,6 +52,7 @@ class Correction(SkyOperator, LongOperator):
                 sky, folder, **self.changes(sky.require_record())
             )
             importing.replace(level_scene(), prepared)
+        self.warn(prepared.name, prepared.warnings)
         return None
 
 
@@ -64,6 +65,7 @@ class SKYSMITH_OT_change_texture(ChoosesTexture, Correction):
     def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> Status:
         record = sky_world.editable(context.scene).require_record()
         self.texture, self.size = record["texture"].upper(), record["size"] or 0
+        self.filter = record.get("filter", "linear").upper()
         return context.window_manager.invoke_props_dialog(self)
 
     def changes(self, _record: ImportRecord) -> dict[str, Any]:

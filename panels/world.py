@@ -175,11 +175,15 @@ class SourcePanel(SkySubpanel):
             layout.label(text="It came from no file")
             return
         detected = record["detected"]
-        draw_text(
-            layout, f"{detected['label']} ({detected['confidence']:.0%} sure)", width, "CHECKMARK"
-        )
+        label, confidence = detected["label"], detected["confidence"]
+        if confidence >= 0.5:
+            draw_text(layout, f"{label} ({confidence:.0%} sure)", width, "CHECKMARK")
+        else:
+            draw_text(layout, f"{label} (unsure, {confidence:.0%})", width, "QUESTION")
         for reason in detected["reasons"]:
             draw_text(layout, reason, width, "DOT")
+        for note in detected.get("notes", ()):
+            draw_text(layout, note, width, "INFO")
         column = layout.column(align=True)
         others = record["alternatives"][:2] if detected["confidence"] < SURE else []
         for index, other in enumerate(others):

@@ -46,7 +46,7 @@ def shrink(source: Path, target: Path, quality: str) -> None:
 
 chart = Environment("cube", [face(*pair) for pair in FACES.items()])
 for layout in LAYOUTS.values():
-    if layout.name not in ("faces", "cubemap"):
+    if layout.is_exportable and layout.name not in ("faces", "cubemap"):
         size = CELL_HEIGHTS[6 if layout.columns == 6 else layout.rows]
         chart.save(IMAGES / f"layout_{layout.name}.png", layout.name, size=size, overwrite=True)
 

@@ -5,6 +5,7 @@
     python3 tools/run.py test-engines         exports in the real Godot, three.js and Babylon
     python3 tools/run.py lint                 ruff and mypy
     python3 tools/run.py benchmark [PART]     Skysmith beside its peers
+    python3 tools/run.py corpus [--write]     score detection on held-out sources, and refit it
     python3 tools/run.py script FILE [ARGS]   any script inside Blender
 
 `--blender` before the job picks one: a path, "wheel", "wheel-4.2", or a Debian suite (trixie, sid).
@@ -98,6 +99,11 @@ def benchmark(blender: str | None, arguments: list[str]) -> None:
     subprocess.run(command, env=os.environ | settings, check=True)
 
 
+def corpus(_blender: str | None, arguments: list[str]) -> None:
+    python = runtimes.virtualenv("corpus", "numpy", "OpenImageIO")
+    subprocess.run([python, ROOT / "tools" / "corpus", *arguments], check=True)
+
+
 def lint(_blender: str | None, _arguments: list[str]) -> None:
     python = runtimes.virtualenv("lint", *LINTERS, "numpy", "zstandard")
     subprocess.run([python, "-m", "ruff", "check"], cwd=ROOT, check=True)
@@ -120,6 +126,7 @@ def main() -> None:
             test_engines,
             lint,
             benchmark,
+            corpus,
             prepare,
             script,
         )

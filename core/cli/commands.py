@@ -9,7 +9,7 @@ from ..detection import Detection
 from ..errors import SkysmithError
 from ..export import batch
 from ..importing import loading
-from .options import READING, WRITING, add_reading, add_writing, keywords
+from .options import READING, WRITING, add_reading, add_writing, as_flags, keywords
 from .terminal import complain, say
 
 
@@ -59,6 +59,8 @@ def convert(options: Namespace) -> bool:
         if outcome.error:
             complain(outcome.error)
             has_failed = True
+        for warning in outcome.detection.warnings(as_flags) if outcome.detection else ():
+            complain(f"{outcome.source}: {warning}")
         for path in outcome.written:
             say(str(path))
     return has_failed
@@ -77,7 +79,10 @@ def _record(found: Detection) -> dict[str, Any]:
     alternatives = [_record(other) for other in found.alternatives]
     return found.spec.options | {
         "confidence": found.confidence,
+        "is_sure": found.is_sure,
+        "flags": as_flags(found.spec.selection),
         "reasons": found.reasons,
+        "notes": found.notes,
         "alternatives": alternatives,
     }
 
@@ -85,10 +90,11 @@ def _record(found: Detection) -> dict[str, Any]:
 def _account(file: str, found: Detection) -> str:
     spec = found.spec
     names = f"layout {spec.layout}, convention {spec.convention}, projection {spec.projection}"
-    lines = [f"{file}: {spec.label} ({found.confidence:.0%} sure)", names, *found.reasons]
+    lines = [f"{file}: {found.verdict}", names, *found.reasons, *found.notes]
+    if not found.is_sure:
+        lines.append(f"To choose it: {as_flags(spec.selection)}")
     lines += [
-        f"Or: {other.spec.label} ({other.confidence:.0%})"
-        for other in found.alternatives
-        if other.confidence >= 0.05
+        f"Or: {other.spec.label} ({other.confidence:.0%}): {as_flags(other.spec.selection)}"
+        for other in found.choices[1:]
     ]
     return "\n  ".join(lines)

@@ -1,6 +1,7 @@
 """The options that several commands share, and the keywords that they become."""
 
-from argparse import ArgumentParser, Namespace
+import shlex
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from typing import Any
 
 from ..export import CONTENTS, TARGETS
@@ -8,6 +9,7 @@ from ..formats.sanitize import ENCODINGS
 from ..formats.writer import DEPTHS
 from ..layouts import CONVENTIONS, LAYOUTS
 from ..projections import PROJECTIONS
+from ..sphere_map import FILTERS
 
 
 def _one_of(choices: Any, what: str) -> dict[str, Any]:
@@ -17,6 +19,11 @@ def _one_of(choices: Any, what: str) -> dict[str, Any]:
         "metavar": "NAME",
         "help": f"{what}: %(choices)s",
     }
+
+
+def _numbers(names: str, what: str) -> dict[str, Any]:
+    words = tuple(names.split())
+    return {"type": float, "nargs": len(words) or "+", "metavar": words or "N", "help": what}
 
 
 READING: dict[str, tuple[str, dict[str, Any]]] = {
@@ -33,14 +40,17 @@ READING: dict[str, tuple[str, dict[str, Any]]] = {
     ),
     "crop": (
         "--crop",
-        {
-            "type": float,
-            "nargs": 4,
-            "metavar": ("LEFT", "TOP", "RIGHT", "BOTTOM"),
-            "help": "the part that holds the map, as fractions",
-        },
+        _numbers("LEFT TOP RIGHT BOTTOM", "the part that holds the map, as fractions"),
     ),
-    "mirror": ("--mirror", {"action": "store_true", "help": "exchange left and right"}),
+    "span": ("--span", _numbers("LEFT TOP RIGHT BOTTOM", "the part of a lat-long that it covers")),
+    "grid": ("--grid", _numbers("", "the lines between uneven columns, then rows, as fractions")),
+    "lenses": ("--lenses", _numbers("X Y R TURN CURVE " * 2, "a dual fisheye's two circles")),
+    "pose": ("--pose", _numbers("PITCH ROLL", "the camera's tilt in degrees, which is undone")),
+    "mirror": ("--mirror", {"action": BooleanOptionalAction, "help": "exchange left and right"}),
+    "remove_bleed": (
+        "--remove-bleed",
+        {"action": BooleanOptionalAction, "help": "replace lines that filler has bled into"},
+    ),
     "colorspace": ("--colorspace", _one_of(ENCODINGS, "its colour space")),
 }
 WRITING: dict[str, tuple[str, dict[str, Any]]] = {
@@ -61,6 +71,7 @@ WRITING: dict[str, tuple[str, dict[str, Any]]] = {
         },
     ),
     "exposure": ("--exposure", {"type": float, "metavar": "STOPS", "help": "brighten the sky"}),
+    "filter": ("--filter", _one_of(FILTERS, "how texels are blended; nearest keeps pixel art")),
     "depth": ("--depth", _one_of(DEPTHS, "the type of each channel")),
     "content": ("--content", _one_of(CONTENTS, "the sky, or its light for an engine")),
     "overwrite": ("--overwrite", {"action": "store_true", "help": "replace files that exist"}),
@@ -78,6 +89,18 @@ def add_writing(parser: ArgumentParser) -> None:
 def keywords(options: Namespace, table: dict[str, tuple[str, dict[str, Any]]]) -> dict[str, Any]:
     given = {key: getattr(options, flag[2:].replace("-", "_")) for key, (flag, _) in table.items()}
     return {key: value for key, value in given.items() if value is not None}
+
+
+def as_flags(reading: dict[str, Any]) -> str:
+    """Keywords of `load`, as they are typed here."""
+    words = []
+    for name, value in reading.items():
+        values = () if value is True else value if isinstance(value, tuple) else (value,)
+        words += [
+            READING[name][0],
+            *(f"{one:.5g}" if isinstance(one, float) else str(one) for one in values),
+        ]
+    return shlex.join(words)
 
 
 def _add(parser: ArgumentParser, title: str, table: dict[str, tuple[str, dict[str, Any]]]) -> None:

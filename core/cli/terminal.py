@@ -17,7 +17,7 @@ def say(line: str) -> None:
     print(line.encode(encoding, "backslashreplace").decode(encoding), flush=True)
 
 
-def complain(error: SkysmithError) -> None:
+def complain(error: SkysmithError | str) -> None:
     _erase()
     print(f"skysmith: {error}", file=sys.stderr, flush=True)
 

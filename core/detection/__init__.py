@@ -2,19 +2,23 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from math import exp
 from pathlib import Path
 
+import numpy as np
+
+from ..arrays import Array
 from ..formats.image import Image
 from ..layouts import LAYOUTS, WHOLE, Layout, LayoutSpec, Region
 from ..projections import PROJECTIONS
-from . import cubes, metadata, names, shapes
+from . import cubes, metadata, model, names, panoramas, shapes
 from .candidate import Candidate, Subject
 from .result import Detection
 
 __all__ = ["Detection", "of_faces", "of_image", "of_layout"]
 
 RUNNERS_UP = 4
+# Log odds for what the corpus cannot teach, since its pictures have no names and all have 8 bits.
+NAMED_MAP, NAMED_SKY, HIGH_RANGE = 4, 1.5, 3
 
 
 def of_image(path: Path, image: Image, crop: Region = WHOLE) -> Detection | None:
@@ -22,26 +26,41 @@ def of_image(path: Path, image: Image, crop: Region = WHOLE) -> Detection | None
     if stated := metadata.stated(image):
         return stated
     if image.is_cube:
-        found = cubes.candidates(Subject([image]), LAYOUTS["cubemap"])
-        return _verdict([_first(c, "The file is a cubemap.", 9) for c in found], path)
-    found = list(shapes.candidates(image, crop))
-    return _verdict(found, path) if any(candidate.score > 0 for candidate in found) else None
+        found = cubes.candidates(Subject([image]), LAYOUTS["cubemap"], is_named=True)
+        if image.is_mirrored:
+            reason = "Its writer stores cubes mirrored."
+            found = [one.but(mirror=True).after(reason) for one in found]
+        return _verdict([one.after("The file is a cubemap.") for one in found], path)
+    if panoramas.is_plain(Subject([image], crop)):
+        spec = LayoutSpec("latlong", projection="latlong", crop=crop)
+        return Detection(spec, reasons=("Its shape is 2:1, and each row is of one colour.",))
+    found = shapes.candidates(image, crop)
+    prior = NAMED_SKY * names.suggests_a_sky(path) + HIGH_RANGE * (image.pixels.dtype.kind == "f")
+    found = [replace(one, prior=one.prior + prior) for one in found]
+    verdict = _verdict(found, path) if found else None
+    return verdict if verdict and verdict.is_a_sky else None
 
 
 def of_faces(
-    path: Path, images: Sequence[Image], convention: str, words: Sequence[str]
+    path: Path,
+    images: Sequence[Image],
+    convention: str,
+    words: Sequence[str],
+    missing: int | None = None,
 ) -> Detection:
-    """The likeliest layout of six files. `words` name their faces, unless the names are vague."""
-    stated = metadata.stated(images[0])
+    """The likeliest layout of six files. `words` name their faces, unless the names are vague.
+
+    The image at `missing` only stands in for a file that is not there.
+    """
+    stated = metadata.stated(images[missing == 0])
     if stated and stated.spec.layout == "faces":
         return stated
-    found = cubes.candidates(Subject(list(images)), LAYOUTS["faces"], convention)
-    if not words:
-        found = [_first(candidate, "There are six files of one kind.", 0) for candidate in found]
-    else:
-        reason = f"Six files are named {', '.join(words)}."
-        found = [_first(candidate, reason, 7) for candidate in found]
-    return _verdict(found, path)
+    found = cubes.candidates(
+        Subject(images), LAYOUTS["faces"], convention, is_named=bool(words), missing=missing
+    )
+    count = "Six" if missing is None else "Five"
+    reason = f"named {', '.join(words)}" if words else "of one kind"
+    return _verdict([one.after(f"{count} files are {reason}.") for one in found], path)
 
 
 def of_layout(path: Path, image: Image, layout: Layout, crop: Region, convention: str) -> Detection:
@@ -49,47 +68,57 @@ def of_layout(path: Path, image: Image, layout: Layout, crop: Region, convention
     stated = metadata.stated(image)
     if stated and stated.spec.layout == layout.name:
         return stated
-    subject = Subject([image], shapes.crop_for(image, layout) if crop == WHOLE else crop)
-    found = [Candidate(LayoutSpec(layout.name, projection=layout.projection))]
-    if layout.is_cube and all(cell.size for cell in subject.cells(layout)):
-        found = cubes.candidates(subject, layout, convention)
+    crop = shapes.crop_for(image, layout) if crop == WHOLE else crop
     reason = "The layout was chosen by hand."
-    return _verdict(
-        [_first(candidate, reason, 9).but(crop=subject.crop) for candidate in found], path
-    )
-
-
-def _first(candidate: Candidate, reason: str, score: float) -> Candidate:
-    return replace(candidate.plus(score), reasons=(reason, *candidate.reasons))
-
-
-def _verdict(found: list[Candidate], path: Path) -> Detection:
-    best = max(found, key=lambda candidate: candidate.score)
-    if LAYOUTS[best.spec.layout].is_cube:
-        # These have the same seams as each other, so only a name or metadata can tell them apart.
-        warps = [name for name, projection in PROJECTIONS.items() if projection.faces == 6]
-        found = found + [
-            best.plus(-4).but(projection=name) for name in warps if name != best.spec.projection
+    if found := shapes.of_layout(image, layout, crop, convention):
+        # The user has ruled out that it is no sky, which leaves the candidates to share the odds.
+        lift = max(9 - model.scores(found).max(), 0)
+        found = [
+            replace(one, prior=one.prior + lift).but(mirror=image.is_mirrored) for one in found
         ]
-    named = names.maps_named(path)
-    found = [
-        candidate.plus(
-            (5 if LAYOUTS[candidate.spec.layout].is_cube else 2.5)
-            * (candidate.spec.projection in named),
-            "The file's name says so.",
+        return _verdict([one.after(reason) for one in found], path)
+    return Detection(LayoutSpec(layout.name, projection=layout.projection, crop=crop), 1, (reason,))
+
+
+def _chances(found: Sequence[Candidate], path: Path) -> Array:
+    scores = model.scores(found)
+    layouts = np.array([one.spec.layout for one in found])
+    networks, lifts = np.array([one.network for one in found]), np.zeros(len(found))
+    for name in names.maps_named(path).intersection(layouts):
+        # The pixels say whether it is such a map at all; among look-alikes, the name decides.
+        own = layouts == name
+        kin = networks == networks[own][0]
+        lifts[own] = NAMED_MAP + max(scores[kin].max() - scores[own].max() - 1, 0)
+    return model.chances(scores + lifts)
+
+
+def _verdict(found: Sequence[Candidate], path: Path) -> Detection:
+    chances, named = _chances(found, path), names.maps_named(path)
+    ranked = [
+        Detection(
+            found[number].spec,
+            round(confidence, 3),
+            found[number].reasons
+            + ("The file's name says so.",) * (found[number].spec.layout in named),
         )
-        for candidate in found
+        for number, confidence in model.ranking(found, chances)[: RUNNERS_UP + 1]
     ]
-    # Two lines of evidence may reach one spec; the stronger stands.
-    found = list(
-        {
-            candidate.spec: candidate for candidate in sorted(found, key=lambda one: one.score)
-        }.values()
-    )
-    found.sort(key=lambda candidate: -candidate.score)
-    total = 1 + sum(exp(candidate.score) for candidate in found)
-    first, *others = (
-        Detection(candidate.spec, round(exp(candidate.score) / total, 3), candidate.reasons)
-        for candidate in found
-    )
-    return replace(first, alternatives=tuple(others[:RUNNERS_UP]))
+    if LAYOUTS[ranked[0].spec.layout].is_cube:
+        ranked = _with_warps(ranked, named)
+    others = tuple(ranked[1 : RUNNERS_UP + 1])
+    return replace(ranked[0], alternatives=others, is_a_sky=bool(chances.sum() >= model.LEAST))
+
+
+def _with_warps(ranked: list[Detection], named: set[str]) -> list[Detection]:
+    """The maps of six faces have the same seams, so only a name or metadata tells them apart."""
+    warps = [name for name, projection in PROJECTIONS.items() if projection.faces == 6]
+    best, *others = ranked
+    for name in named.intersection(warps):
+        spec = replace(best.spec, projection=name)
+        best = Detection(spec, best.confidence, (*best.reasons, "The file's name says so."))
+    others += [
+        Detection(replace(best.spec, projection=name), 0.01, best.reasons)
+        for name in warps
+        if name != best.spec.projection
+    ]
+    return [best, *sorted(others, key=lambda other: -other.confidence)]

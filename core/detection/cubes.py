@@ -1,212 +1,155 @@
-"""Ranks the ways in which six cells could be a cube."""
-
-from collections.abc import Container, Iterator
-from functools import cache
+"""Measures the ways in which six cells could be a cube."""
 
 import numpy as np
 
 from ..arrays import Array
-from ..layouts import CONVENTIONS, Arrangement, Layout, LayoutSpec, Placement
-from ..orientation import ORIENTATIONS, Orientation
-from ..projections.cube import FACES, FRAMES
-from .candidate import Candidate, Subject, joining
-from .cues import upward
-from .seams import CubeSeams
-from .thumbnails import NOISE, halved
+from ..layouts import CONVENTIONS, Arrangement, Layout, LayoutSpec
+from . import arrangements, cues
+from .arrangements import UP
+from .candidate import Candidate, Subject, those, vector
+from .seams import JOINED, CubeSeams
+from .thumbnails import NOISE, grey, halved, level
 
-Odds = dict[Arrangement, float]
-UP = FACES.index("U")
-TIE = 0.03
-"""Arrangements whose seams differ by less than this join equally well."""
-CLEAR = 0.1
-"""How much better its seams must be for an arrangement that no engine uses to be considered."""
-TRUST = 12
-"""The evidence of a unit of seam cost."""
+OVERRULING = 7
+"""The fewest seams that must join for an order to overrule the files' names."""
+NAMED, BARRED = 6, -12
+"""Log odds for files that say they are a cube, and against overruling them on weak seams."""
+SHARP = 4
+KINDS = ("cross", "strip", "grid", "faces", "cubemap")
 
 
-def candidates(subject: Subject, layout: Layout, expected: str = "gl") -> list[Candidate]:
-    """Layouts of the cells, likeliest first. `expected` is what names or custom suggest."""
-    cells = subject.thumbnails(layout)
-    seams, usual = CubeSeams(cells), layout.arrangement(expected)
-    known = _known_arrangements(layout, expected)
-    priors = {arrangement: _prior(name, layout, expected) for arrangement, name in known.items()}
-    ranks = _ranks(cells, seams, priors | _repairs(seams, priors, usual), usual)
-    order = _distinct(sorted(ranks, key=ranks.__getitem__, reverse=True), known)[:4]
-
-    common = Candidate(LayoutSpec(layout.name)).plus(
-        *_cell_evidence(layout, cells, seams, order[0])
+def candidates(
+    subject: Subject,
+    layout: Layout,
+    expected: str = "gl",
+    *,
+    is_named: bool = False,
+    missing: int | None = None,
+) -> list[Candidate]:
+    """`expected` is the convention that names or custom suggest. `missing` is an absent cell."""
+    cells = subject.thumbnails(layout, 64, 2)
+    seams, known = CubeSeams(cells, missing), arrangements.known(layout, expected)
+    activity, usual = _activity(cells, layout), layout.arrangement(expected)
+    nets = sorted(arrangements.nets(layout), key=lambda net: -activity[_used(net)].sum())[:1]
+    # A floor that joins nothing would hide from the seams that it has changed places with the top.
+    tried = [*known, *nets, (*usual[:2], usual[3], usual[2], *usual[4:])]
+    repairs = arrangements.repairs(seams, tried)
+    small = halved(cells)
+    upward = cues.upward(arrangements.upright(small, repairs[0]))
+    tops = {cell: np.roll(upward, -face, axis=0) for face, cell in enumerate(_used(repairs[0]))}
+    texture = cues.texture(small[_used(repairs[0])])
+    common = vector(
+        subject.context,
+        [layout.name.startswith(kind) for kind in KINDS],
+        (is_named, missing is not None, layout.rows > layout.columns, expected == "youtube"),
+        level(subject.misfit(layout.aspect)) if layout.name != "faces" else 0,
+        _breaks(seams, layout),
+        _variety(small[_used(repairs[0])]),
+        texture,
     )
-    common = common.plus(joining(seams.seam_score(order[0])))
+    # An irradiance map is too blurred to show a horizon, or much of a seam.
+    is_blurred = texture[cues.SHARPEST] < SHARP
     found = []
-    for arrangement in order:
-        name = known.get(arrangement)
-        candidate = common.plus(ranks[arrangement] - ranks[order[0]]).but(
-            convention=name or expected,
-            projection=CONVENTIONS[name or expected].projection,
-            faces=None if name else layout.describe(arrangement),
+    for arrangement in _distinct(halved(small), [*tried, *repairs]):
+        name, costs = known.get(arrangement), seams.seam_costs(arrangement)
+        contrasts, oddness = seams.contrasts(arrangement), arrangements.oddness(arrangement, usual)
+        used, unused = activity[_used(arrangement)], np.delete(activity, _used(arrangement))
+        features = vector(
+            common,
+            np.sort(costs),
+            contrasts.mean(axis=1),
+            (np.clip(contrasts, 0, 1.5) * np.clip(1.2 - costs, 0, 1)).mean(axis=1),
+            np.tanh(5 * (costs - seams.seam_costs(usual)).mean(axis=1)),
+            np.tanh(5 * (costs - seams.seam_costs(repairs[0])).mean(axis=1)),
+            (arrangement == usual, name == "unreal", bool(name), arrangement in nets),
+            bool(name) and CONVENTIONS[name or expected].layout == layout.name,
+            (oddness, arrangement[UP].cell == usual[UP].cell),
+            (np.sort(used)[[0, 1, 5]], np.sort(unused)[[0, 3, 5]]) if len(unused) else np.zeros(6),
         )
-        found.append(candidate.because(_reason(seams, arrangement, usual, order)))
+        spec = LayoutSpec(
+            layout.name,
+            name or expected,
+            CONVENTIONS[name or expected].projection,
+            faces=None if name else layout.describe(arrangement),
+            crop=subject.crop,
+            grid=subject.grid,
+        )
+        reasons = those(
+            {
+                "The cells outside the cross are empty.": len(unused)
+                and np.median(unused) < 0.3 * np.median(used),
+                _seams_reason(seams, arrangement, usual): True,
+            }
+        )
+        is_barred = is_named and arrangement != usual and not _may_overrule(seams, arrangement)
+        prior = NAMED * is_named + BARRED * is_barred
+        found.append(
+            Candidate(
+                spec,
+                "cube",
+                features,
+                reasons=reasons,
+                prior=prior,
+                oddness=oddness * (1 + is_blurred),
+                upward=tops.get(arrangement[UP].cell),
+            )
+        )
     return found
 
 
-def _repairs(seams: CubeSeams, priors: Odds, usual: Arrangement) -> Odds:
-    """Arrangements that no engine uses, if they join clearly better than any that one does."""
-    likeliest = min(priors, key=lambda known: TRUST * seams.cost(known) - priors[known])
-    solved = seams.solve([cell for cell, _ in likeliest])
-    if seams.cost(solved) > min(seams.cost(likeliest) - CLEAR, 0.5):
-        return {}
-    return {
-        variant: -1.5 - min(_oddness(variant, usual), _oddness(variant, likeliest))
-        for variant in _turns_of_the_sky(solved)
-        if variant not in priors
-    }
+def _used(arrangement: Arrangement) -> list[int]:
+    return [cell for cell, _ in arrangement]
 
 
-def _ranks(cells: Array, seams: CubeSeams, priors: Odds, usual: Arrangement) -> Odds:
-    costs = {arrangement: seams.cost(arrangement) for arrangement in priors}
-    overhead = _overhead(cells, min(costs, key=costs.__getitem__))
-    # While the usual order joins, a sky is left as it is, even if it seems to lie on its side.
-    overhead *= 0.1 if costs[usual] < min(costs.values()) + TIE else 0.5
-    ranks = {}
-    for arrangement, cost in costs.items():
-        # A challenger's flaws count double: seams that are poor either way overrule nothing.
-        flaws = min(cost + max(cost, 0), max(costs[usual], cost))
-        ranks[arrangement] = priors[arrangement] - TRUST * flaws + overhead[arrangement[UP].cell]
-    return ranks
+def _distinct(cells: Array, tried: list[Arrangement]) -> list[Arrangement]:
+    """The first of those that give one picture, so that they do not share out its confidence."""
+    kept, seen = [], np.full((1, 6, *cells.shape[1:]), np.inf, np.float32)
+    for arrangement in dict.fromkeys(tried):
+        faces = arrangements.upright(cells, arrangement)
+        if not arrangements.look_alike(faces, seen):
+            kept.append(arrangement)
+            seen = np.concatenate([seen, arrangements.headings(faces)])
+    return kept
 
 
-def _distinct(order: list[Arrangement], known: Container[Arrangement]) -> list[Arrangement]:
-    """Without repairs that only face another way: the rotation control covers those."""
-    firsts: dict[object, Arrangement] = {}
-    for arrangement in order:
-        firsts.setdefault(
-            arrangement if arrangement in known else arrangement[UP].cell, arrangement
-        )
-    return list(firsts.values())
+def _may_overrule(seams: CubeSeams, arrangement: Arrangement) -> bool:
+    """Most seams join, or the sides do beyond doubt: a game's top and bottom often never did."""
+    joins = seams.seam_costs(arrangement) < JOINED
+    is_ring = joins[0].all() and seams.contrasts(arrangement)[0].mean() > 1
+    return bool(joins.sum() >= OVERRULING or is_ring)
 
 
-def _prior(convention: str, layout: Layout, expected: str) -> float:
-    """A convention is likelier in the layout that it is known for."""
-    is_at_home = CONVENTIONS[convention].layout == layout.name and convention != "unreal"
-    return 0 if convention == expected else -1 if is_at_home else -2.5
-
-
-def _known_arrangements(layout: Layout, expected: str) -> dict[Arrangement, str]:
-    known: dict[Arrangement, str] = {}
-    for name in (expected, *CONVENTIONS):
-        home = CONVENTIONS[name].layout
-        # These pack their faces in a way that is only ever seen in their own layout.
-        is_bound = home in ("grid_3x2", "strip_vertical") and home != layout.name
-        if name == expected or not is_bound:
-            known.setdefault(layout.arrangement(name), name)
-    # An EXR file says when it follows OpenEXR's rules; other columns only borrow its order.
-    return {
-        key: name
-        for key, name in known.items()
-        if name == expected or not CONVENTIONS[name].is_edge_centred
-    }
-
-
-def _turns_of_the_sky(arrangement: Arrangement) -> Iterator[Arrangement]:
-    """The 48 arrangements that have the same seams."""
-    for moves in _cube_symmetries():
-        yield tuple(
-            Placement(
-                arrangement[face].cell, orientation.inverse.then(arrangement[face].orientation)
-            )
-            for face, orientation in moves
-        )
-
-
-@cache
-def _cube_symmetries() -> list[list[tuple[int, Orientation]]]:
-    """For each symmetry and each face: which face lands there, and how that turns its picture."""
-    right, down = np.meshgrid([-1, 1], [-1, 1])
-    corners = [
-        centre + right[..., None] * across + down[..., None] * below
-        for centre, across, below in FRAMES
-    ]
-    views = {
-        orientation.apply(corners[face]).tobytes(): (face, orientation)
-        for face in range(6)
-        for orientation in ORIENTATIONS
-    }
-    frames = [frame * np.array([1, sign, 1])[:, None] for frame in FRAMES for sign in (1, -1)]
-    frames += [frame[[0, 2, 1]] for frame in frames]
-    frames += [frame * np.array([1, -1, -1])[:, None] for frame in frames]
-    return [[views[(face @ frame).tobytes()] for face in corners] for frame in frames]
-
-
-def _oddness(arrangement: Arrangement, usual: Arrangement) -> float:
-    """How many separate mistakes it takes to store faces like this."""
-    moved = sum(own.cell != other.cell for own, other in zip(arrangement, usual, strict=True))
-    usual_orientations = dict(usual)
-    orientations = [
-        usual_orientations.get(cell, Orientation()).inverse.then(orientation)
-        for cell, orientation in arrangement
-    ]
-    sides, poles = orientations[:2] + orientations[4:], orientations[2:4]
-    # One slip, such as a bottom-up image library, may turn all four sides alike.
-    slips = (
-        sum(orientation != Orientation() for orientation in sides)
-        if len(set(sides)) > 1
-        else sides[0] != Orientation()
+def _activity(cells: Array, layout: Layout) -> Array:
+    """How far each cell is from a cross's filler. The mean notices even a few stars."""
+    if not layout.cells:
+        return np.zeros(len(cells))
+    corners = cells[[0, layout.columns - 1, -layout.columns, -1], ::4, ::4]
+    distance = grey(abs(cells[:, 3:-3, 3:-3] - np.median(corners, axis=(0, 1, 2))))
+    return level(np.median(distance[:, ::2, ::2], axis=(1, 2))) + level(
+        30 * np.minimum(distance, 5 * NOISE).mean(axis=(1, 2))
     )
-    is_upside_down = all(
-        orientation == Orientation(2, mirrored=True) for orientation in orientations
-    )
-    mirrored = 0 if is_upside_down else sum(orientation.mirrored for orientation in orientations)
-    odd_poles = sum(orientation not in (Orientation(), sides[0]) for orientation in poles)
-    mistakes = 0.15 * moved + 0.7 * slips + 0.2 * odd_poles
-    # Past a few mistakes the faces are simply shuffled, and one more is hardly less likely.
-    return min(mistakes, 1.4 + 0.3 * mistakes) + mirrored
 
 
-def _overhead(cells: Array, joined: Arrangement) -> Array:
-    """For each cell, the evidence that it is the sky."""
-    scores = np.zeros(len(cells))
-    faces = halved(np.stack([orientation.undo(cells[cell]) for cell, orientation in joined]))
-    scores[[cell for cell, _ in joined]] = upward(faces)
-    return scores
+def _breaks(seams: CubeSeams, layout: Layout) -> Array:
+    """How abruptly the picture changes where its cells meet, across and down."""
+    count, columns = layout.columns * layout.rows, layout.columns
+    across = [seams.across(cell, 1, cell + 1) for cell in range(count) if (cell + 1) % columns]
+    down = [seams.across(cell, 2, cell + columns) for cell in range(count - columns)]
+    return np.array([(min(one), np.mean(one), max(one)) for one in (across or [0], down or [0])])
 
 
-def _cell_evidence(
-    layout: Layout, cells: Array, seams: CubeSeams, arrangement: Arrangement
-) -> tuple[float, str]:
-    """Whether the picture is made of cells at all, whatever their order."""
-    if layout.name in ("faces", "cubemap"):
-        return 0, ""
-    used = {cell for cell, _ in arrangement}
-    unused = [cells[cell] for cell in range(len(cells)) if cell not in used]
-    if unused:
-        # Medians, so that a credit or a logo does not count.
-        filler = np.median([cell[::4, ::4] for cell in unused], axis=(0, 1, 2))
-        spread = [np.median(abs(cell[::2, ::2] - filler)) for cell in cells]
-        empty = {cell for cell in range(len(cells)) if spread[cell] < 2 * NOISE}
-        if len(empty - used) >= len(unused) - 1 and len(empty & used) < 6:
-            return 5 - len(empty & used), "The cells outside the cross are empty."
-    neighbours = [(cell, 1, cell + 1) for cell in range(len(cells)) if (cell + 1) % layout.columns]
-    neighbours += [(cell, 2, cell + layout.columns) for cell in range(len(cells) - layout.columns)]
-    # A level line right across may be a horizon, so upright breaks count for more.
-    breaks = sum(
-        (1 if side == 1 or layout.columns == 1 else 0.5) * (seams.across(cell, side, other) > 0.8)
-        for cell, side, other in neighbours
-    )
-    # Four cells cannot meet at a corner of a cube, so a grid without a break is one picture.
-    is_one_picture = not breaks and 1 not in (layout.columns, layout.rows)
-    score = min(1.4 * breaks, 5) - 0.7 - 2 * is_one_picture
-    return score, "The picture changes abruptly where the cells meet."
+def _variety(cells: Array) -> Array:
+    """How the cells differ from each other: an animation's frames hardly do."""
+    small = halved(cells, 4).reshape(6, -1)
+    return level(np.sort(abs(small - small[:, None]).mean(axis=-1), axis=None)[[6, 17, 35]])
 
 
-def _reason(
-    seams: CubeSeams, arrangement: Arrangement, usual: Arrangement, rivals: list[Arrangement]
-) -> str:
-    joined, usually = (int((seams.seam_costs(one) < 0.8).sum()) for one in (arrangement, usual))
+def _seams_reason(seams: CubeSeams, arrangement: Arrangement, usual: Arrangement) -> str:
+    joined, usually = (int((seams.seam_costs(one) < JOINED).sum()) for one in (arrangement, usual))
     if arrangement != usual:
+        if joined == usually:
+            return f"{joined} of the 12 seams join either way; the picture tells which way is up."
         return f"{joined} of the 12 seams join this way, and {usually} in the usual order."
-    # Another way up always joins equally well, and is no rival order.
-    same_seams = set(_turns_of_the_sky(usual))
-    others = [seams.cost(other) for other in rivals if other not in same_seams]
-    if joined < 7 or min(others, default=np.inf) < seams.cost(usual) + TIE:
+    if joined < OVERRULING or seams.contrasts(usual).max() < 0.1:
         return "The seams do not single out one order of faces, so the conventional one is taken."
     return f"{joined} of the 12 seams join."

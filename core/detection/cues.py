@@ -1,17 +1,17 @@
-"""What pictures of the world have in common, for the questions that seams cannot answer.
+"""Measurements of what pictures of the world have in common, for the model to weigh."""
 
-The weights were fitted on some seventy real and painted skies. See docs/importing.md for how
-often they are right.
-"""
-
-from functools import cache
+from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from ..arrays import Array
 from ..projections import CUBE, OCTAHEDRAL_EQUAL_AREA, Projection, texels
-from .thumbnails import NOISE
+from .thumbnails import NOISE, grey, level
+
+SHARPEST = 3
+"""The place in `texture` of the strongest edges' level."""
 
 
 class Edges(NamedTuple):
@@ -38,69 +38,90 @@ class Edges(NamedTuple):
         return self.weight * np.exp(-(slant**2) / room)
 
 
-def plausibility(projection: Projection, faces: Array) -> float:
-    """Higher for the right one of two maps that look alike. A difference of 2 is clear.
+def fits(projections: Sequence[Projection], faces: Array) -> Array:
+    """How a picture's edges look under the first map, and how each next map differs from the last.
 
     Under the right map detail is not stretched, many edges are level or upright, and long ones
     are straight.
     """
-    edges = _edges(projection, faces)
-    unstretched = -2 * float((edges.weight * np.log(edges.stretch)).sum())
-    upright, level = edges.along_meridians(2, 0.1).sum(), edges.along_parallels(2, 0.1).sum()
-    return float(70 * unstretched + 85 * upright + 75 * level + 28 * _straightness(edges))
+    rows = np.array(
+        [
+            (
+                edges.weight @ np.log(edges.stretch + 1e-6),
+                edges.along_meridians(2, 0.1).sum(),
+                edges.along_parallels(2, 0.1).sum(),
+                _straightness(edges),
+            )
+            for edges in (_edges(projection, faces) for projection in projections)
+        ]
+    )
+    return np.diff(rows, axis=0, prepend=0)
 
 
 def upward(faces: Array) -> Array:
-    """For each face of a cube, the evidence that it is the one overhead."""
+    """For each face of a cube, a row of signs that it is the one overhead."""
     edges, cues = _edges(CUBE, faces), _cues(faces)
-    _, glare, blue, rough = cues
-    scores = []
+    layers = np.array(
+        [
+            (
+                _layering(cues, height),
+                edges.along_parallels(axis, 0.15).sum(),
+                edges.along_meridians(axis, 0.15).sum(),
+            )
+            for axis, height in enumerate(edges.position)
+        ]
+    )
+    rows = []
     for axis, height in enumerate(edges.position):
-        vertical = 4 * _layering(cues, height) + 15 * edges.along_parallels(axis, 0.15).sum()
         # Glare and upright lines gather just above the horizon, and a sky is blue and smooth.
-        near_horizon = height * np.exp(-((height / 0.3) ** 2))
-        above = 400 * (near_horizon * glare).mean()
-        above += 500 * near_horizon @ edges.along_meridians(axis, 0.15)
-        above += (np.tanh(5 * height) * (14 * glare + 1.2 * blue - rough)).mean()
-        scores += [(vertical + above, vertical - above)]
-    (front, back), (left, right), (up, down) = scores
+        horizon = np.exp(-((height / 0.3) ** 2))
+        zones = np.array([height * horizon, np.tanh(5 * height), height**5, horizon, height**6])
+        means = zones @ cues.T / len(height)
+        lines = zones[[0, 1, 3]] @ edges.along_meridians(axis, 0.15)
+        odd = np.r_[means[:3].ravel(), lines[:2]]
+        even = np.r_[means[3:].ravel(), lines[2], layers[axis] - layers.mean(axis=0)]
+        rows += [(np.r_[odd, even], np.r_[-odd, even])]
+    (front, back), (left, right), (up, down) = rows
     return np.array([right, left, up, down, front, back])
 
 
-class Pattern(NamedTuple):
-    """How much a square picture varies by each alone, within its disc."""
-
-    rows: float
-    rings: float
-    diamonds: float
-    outer_detail: float
-    """The logarithm of how much busier it is near the rim than in the middle."""
-
-
-def pattern(image: Array) -> Pattern:
+def layering(image: Array) -> list[float]:
+    """How much a square picture varies, within its disc, by rows, rings and diamonds alone."""
     x, y = (
         part.ravel() for part in np.meshgrid(*[2 * texels.centres(len(image[0]))[1:-1] - 1] * 2)
     )
-    radius, detail = np.hypot(x, y), np.hypot(*_gradients(image)).ravel()
-    outer, middle = (
-        detail[(radius > low) & (radius < high)].mean() + 3e-4
-        for low, high in ((0.78, 0.93), (0.2, 0.55))
-    )
+    radius = np.hypot(x, y)
     inside = radius < 0.95
     cues = _standardised(_cues(image)[:, inside])
     heights = (y, 2 * radius**2 - 1, (abs(x) + abs(y)) ** 2 - 1)
-    rows, rings, diamonds = (_layering(cues, height[inside]) for height in heights)
-    return Pattern(rows, rings, diamonds, float(np.log(outer / middle)))
+    return [_layering(cues, height[inside]) for height in heights]
+
+
+def texture(faces: Array) -> Array:
+    """What tells photographs, stars and paintings from tiles, icons and lettering."""
+    across, down = (abs(part).ravel() for part in gradients(faces))
+    strength, colors = across + down, faces[:, ::2, ::2].reshape(-1, 3)
+    bright = np.percentile(grey(colors), (2, 25, 50, 75, 98))
+    coarse = grey(faces[:, ::8, ::8])
+    return np.r_[
+        level(np.percentile(strength[::3], (10, 50, 90, 99))),
+        level(np.array([across.mean(), down.mean()])),
+        level(np.array([abs(np.diff(coarse, axis=axis)).mean() for axis in (1, 2)])),
+        strength @ (np.minimum(across, down) < 0.05 * strength) / (strength.sum() + NOISE),
+        (strength < NOISE / 20).mean(),
+        bright,
+        level(abs(colors[:, 2] - colors[:, 0]).mean()),
+        (colors[:, 2] - colors[:, 0]).mean(),
+    ]
 
 
 def _cues(faces: Array) -> Array:
     """Brightness, glare, blueness and roughness of the inner texels, each against its spread."""
     inner = faces[:, 1:-1, 1:-1].reshape(-1, 3)
-    grey = inner.mean(axis=-1)
-    rough = np.log(np.hypot(*_gradients(faces)).ravel() / (grey + 0.05) + NOISE)
-    return _standardised(
-        np.array([grey, grey**8, (inner[:, 2] - inner[:, 0]) / (grey + 0.1), rough])
-    )
+    bright = grey(inner)
+    rough = np.log(np.hypot(*gradients(faces)).ravel() / (bright + 0.05) + NOISE)
+    blue, glare = (inner[:, 2] - inner[:, 0]) / (bright + 0.1), np.square(np.square(bright**2))
+    return _standardised(np.array([bright, glare, blue, rough]))
 
 
 def _standardised(cues: Array) -> Array:
@@ -125,7 +146,7 @@ def _straightness(edges: Edges) -> float:
 
 
 def _edges(projection: Projection, faces: Array) -> Edges:
-    across, down = (part.ravel() for part in _gradients(faces))
+    across, down = (part.ravel() for part in gradients(faces))
     position, step_right, step_down, judged = _geometry(projection, faces.shape[1])
     strength = np.hypot(across, down)
     tangent = step_right * down - step_down * across
@@ -136,17 +157,17 @@ def _edges(projection: Projection, faces: Array) -> Edges:
     )
 
 
-def _gradients(faces: Array) -> tuple[Array, Array]:
+def gradients(faces: Array) -> tuple[Array, Array]:
     """Scharr's, as it favours no direction. The outermost texels have none."""
-    grey = faces.mean(axis=-1)
-    across, down = grey[:, :, 2:] - grey[:, :, :-2], grey[:, 2:] - grey[:, :-2]
+    bright = grey(faces)
+    across, down = bright[:, :, 2:] - bright[:, :, :-2], bright[:, 2:] - bright[:, :-2]
     return (
         (3 * (across[:, 2:] + across[:, :-2]) + 10 * across[:, 1:-1]) / 32,
         (3 * (down[:, :, 2:] + down[:, :, :-2]) + 10 * down[:, :, 1:-1]) / 32,
     )
 
 
-@cache
+@lru_cache(maxsize=64)
 def _geometry(projection: Projection, size: int) -> tuple[Array, Array, Array, Array]:
     """Inner texels' directions, their steps scaled to span unit area, and which to judge by."""
     face, s = np.arange(projection.faces)[:, None, None], texels.centres(size)[1:-1]

@@ -1,10 +1,14 @@
 """Layouts that a file states outright."""
 
+from math import atan, isfinite, pi, tau
 from typing import Any
 
 from ..formats.image import Image
-from ..layouts import LAYOUTS, LayoutSpec, note
+from ..layouts import LAYOUTS, WHOLE, LayoutSpec, Region, note
 from .result import Detection
+
+LEVEL = 0.05
+"""Degrees of pose that are not worth resampling for."""
 
 
 def stated(image: Image) -> Detection | None:
@@ -39,29 +43,48 @@ def _from_openexr(metadata: dict[str, Any], aspect: float) -> Detection | None:
 
 
 def _from_gpano(metadata: dict[str, Any], aspect: float) -> Detection | None:
-    names = (
-        "CroppedAreaLeft",
-        "CroppedAreaTop",
-        "CroppedAreaImageWidth",
-        "CroppedAreaImageHeight",
-        "FullPanoWidth",
-        "FullPanoHeight",
-    )
-    try:
-        left, top, width, height, full_width, full_height = (
-            int(metadata[f"GPano:{name}Pixels"]) for name in names
-        )
-    except (KeyError, ValueError):
+    tags = {name[6:]: value for name, value in metadata.items() if name.startswith("GPano:")}
+    kind = str(tags.get("ProjectionType", "")).lower()
+    span = _span(tags, aspect, kind == "cylindrical")
+    if span is None and kind == "equirectangular" and abs(aspect - 2) < 0.02:
+        span = WHOLE
+    if span is None:
         return None
-    is_sane = 0 < width <= full_width and 0 <= top < top + height <= full_height
-    # The figures stay as they were when a picture is scaled, and go stale when it is cropped.
-    if not is_sane or abs(aspect * height / width - 1) > 0.02:
-        return None
-    span = (
-        left / full_width,
-        top / full_height,
-        (left + width) / full_width,
-        (top + height) / full_height,
+    pitch, roll = (_number(tags, f"Pose{angle}Degrees") or 0 for angle in ("Pitch", "Roll"))
+    spec = LayoutSpec(
+        "cylindrical" if kind == "cylindrical" else "latlong",
+        projection="latlong",
+        span=span,
+        pose=(pitch, roll) if max(abs(pitch), abs(roll)) >= LEVEL else None,
     )
-    spec = LayoutSpec("latlong", projection="latlong", span=span)
     return Detection(spec, reasons=("Its GPano metadata says so.",))
+
+
+def _span(tags: dict[str, Any], aspect: float, is_cylinder: bool) -> Region | None:
+    left, top, width, height = (
+        _number(tags, f"CroppedArea{name}Pixels") or 0
+        for name in ("Left", "Top", "ImageWidth", "ImageHeight")
+    )
+    full_width, full_height = (
+        _number(tags, f"FullPano{n}Pixels") or 0 for n in ("Width", "Height")
+    )
+    # The figures stay as they were when a picture is scaled, and go stale when it is cropped.
+    if not 0 < width <= full_width or abs(aspect * height / width - 1) > 0.02:
+        return None
+    if is_cylinder:
+        # Here the top is counted down from the horizon.
+        start, end = (0.5 + atan(row * tau / full_width) / pi for row in (top, top + height))
+    elif 0 <= top < top + height <= full_height:
+        start, end = top / full_height, (top + height) / full_height
+    else:
+        return None
+    left %= full_width
+    return left / full_width, start, (left + width) / full_width, end
+
+
+def _number(tags: dict[str, Any], name: str) -> float | None:
+    try:
+        number = float(tags[name])
+    except (KeyError, TypeError, ValueError):
+        return None
+    return number if isfinite(number) else None

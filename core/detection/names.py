@@ -6,9 +6,12 @@ from unicodedata import normalize
 
 MAP_WORDS = {
     "latlong": r"lat_?long?|equi(rect\w*)?",
-    "mirror_ball": r"(mirror|chrome)?_?ball|sphere_?map",
+    "mirror_ball": r"(mirror|chrome)_?ball|sphere_?map|mat_?cap|lit_?sphere",
     "angular": r"angular|(light)?_?probe",
-    "fisheye": r"fish_?eye",
+    "fisheye": r"(?<!dual_)fish_?eye",
+    "dual_fisheye": r"(dual|double|side_?by_?side)_?fish_?eye|dfe|insp",
+    "cylindrical": r"cyl(inder|indrical)?",
+    "vr180": r"vr_?180|180_?(3d|sbs|lr)",
     "dome": r"full_?dome|dome_?master|(?<!sky_)dome",
     "octahedral": r"oct(a|ahedral|ahedron)?",
     "octahedral_equal_area": r"equal_?area",
@@ -18,15 +21,20 @@ MAP_WORDS = {
     "isocube": r"iso_?cube",
     "eac": r"eac",
 }
+SKY_WORDS = r"sky|env|pano|hdri|cube_?map|360|stars|space|nebula|galaxy|milky|ibl|radiance"
 
 
 def maps_named(path: Path) -> set[str]:
-    name = normalized(re.sub(r"(?<=[a-z])(?=[A-Z])|-", "_", path.stem))
+    name = normalized(re.sub(r"(?<=[a-z])(?=[A-Z])|-", "_", path.name))
     return {
         projection
         for projection, pattern in MAP_WORDS.items()
         if re.search(rf"(?<![a-z])({pattern})(?![a-z])", name)
     }
+
+
+def suggests_a_sky(path: Path) -> bool:
+    return bool(re.search(SKY_WORDS, normalized(path.stem)))
 
 
 def normalized(name: str) -> str:

@@ -1,8 +1,7 @@
 """How well faces join. A seam's cost is about 0 where they join, and 1 or more where not."""
 
-from functools import cache
+from functools import cache, lru_cache
 from itertools import combinations, product
-from typing import NamedTuple
 
 import numpy as np
 
@@ -16,13 +15,8 @@ from ..resample import Source, border_of
 from .thumbnails import ratio
 
 BEAM = 400
-
-
-class SeamScore(NamedTuple):
-    cost: float
-    """The mean over all seams."""
-    contrast: float
-    """How much worse a wrong join would be. It is 0 for flat colour, which joins anything."""
+JOINED = 0.8
+"""A seam that costs less than this joins."""
 
 
 def sides(image: Array, depth: int = 0) -> list[Array]:
@@ -56,36 +50,33 @@ def _distance(first: Array, second: Array) -> Array:
 class CubeSeams:
     """The cost of joining any side of any cell to any other, in either direction."""
 
-    def __init__(self, cells: Array) -> None:
+    def __init__(self, cells: Array, missing: int | None = None) -> None:
         edge, inner = (np.array([sides(cell, depth) for cell in cells]) for depth in (0, 1))
         # A line is numbered 8 * cell + 2 * side, plus 1 if it is read backwards.
         lines = np.stack([edge, edge[:, :, ::-1]], axis=2).reshape(len(cells) * 8, -1)
         self.gaps = np.array([abs(lines - line).mean(axis=1) for line in lines])
         steps = _distance(edge, inner).ravel().repeat(2)
         self.costs = np.maximum(ratio(self.gaps, (steps + steps[:, None]) / 2), -0.1)
+        if missing is not None:
+            lost = slice(8 * missing, 8 * missing + 8)
+            self.costs[lost], self.costs[:, lost] = JOINED, JOINED
 
     def seam_costs(self, arrangement: Arrangement) -> Array:
-        return self.costs[self._joins(arrangement)]
+        """As (3, 4): between the sides, round the top and round the bottom."""
+        return self.costs[_joins(arrangement)].reshape(3, 4)
 
     def cost(self, arrangement: Arrangement) -> float:
         return float(self.seam_costs(arrangement).mean())
 
-    def seam_score(self, arrangement: Arrangement) -> SeamScore:
-        first, second = self._joins(arrangement)
+    def contrasts(self, arrangement: Arrangement) -> Array:
+        """How much worse a wrong join would be. It is 0 for flat colour, which joins anything."""
+        first, second = _joins(arrangement)
         wrong = self.gaps[first[:, None], second].mean(axis=1)
-        contrast = ratio(wrong, self.gaps[first, second])
-        return SeamScore(self.cost(arrangement), float(contrast.mean()))
+        return ratio(wrong, self.gaps[first, second]).reshape(3, 4)
 
     def across(self, cell: int, side: int, neighbour: int) -> float:
         """The cost between two cells as they lie in the picture."""
         return float(self.costs[8 * cell + 2 * side, 8 * neighbour + 2 * ((side + 2) % 4) + 1])
-
-    def _joins(self, arrangement: Arrangement) -> tuple[Array, Array]:
-        states = np.array(
-            [8 * cell + ORIENTATIONS.index(orientation) for cell, orientation in arrangement]
-        )
-        face, side, other, other_side = np.array(_cube_edges()).T
-        return _line(states[face], side), _line(states[other], other_side) ^ 1
 
     def solve(self, cells: list[int]) -> Arrangement:
         """The arrangement of six cells that joins best, up to a turn or mirroring of the sky."""
@@ -106,6 +97,15 @@ class CubeSeams:
             placed.append(face)
         winner = states[0, np.argsort(placed)].tolist()
         return tuple(Placement(state // 8, ORIENTATIONS[state % 8]) for state in winner)
+
+
+@lru_cache(maxsize=1024)
+def _joins(arrangement: Arrangement) -> tuple[Array, Array]:
+    states = np.array(
+        [8 * cell + ORIENTATIONS.index(orientation) for cell, orientation in arrangement]
+    )
+    face, side, other, other_side = np.array(_cube_edges()).T
+    return _line(states[face], side), _line(states[other], other_side) ^ 1
 
 
 def _line(states: Array, side: Array | int) -> Array:
@@ -134,4 +134,5 @@ def _cube_edges(both_ways: bool = False) -> list[tuple[int, int, int, int]]:
         for (face, side), (other, other_side) in combinations(product(range(6), range(4)), 2)
         if middles[face][side] @ middles[other][other_side] > 0.9
     ]
+    edges.sort(key=lambda edge: (2 in edge[::2]) + 2 * (3 in edge[::2]))
     return edges + [(*edge[2:], *edge[:2]) for edge in edges] * both_ways

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from .. import parallel
+from ..detection import Detection
 from ..errors import SkysmithError
 from ..formats import reader
 from ..importing import discovery, loading
@@ -21,6 +22,12 @@ class Outcome(NamedTuple):
     source: Path
     written: list[Path]
     error: SkysmithError | None = None
+    detection: Detection | None = None
+
+    @property
+    def warnings(self) -> list[str]:
+        """An unsure layout, with the keywords that select each candidate, and any notes."""
+        return self.detection.warnings() if self.detection else []
 
 
 def convert(
@@ -37,9 +44,7 @@ def convert(
     writing = {"keep_warp": False} | writing
     is_folder = output.endswith(("/", os.sep)) or Path(output).is_dir() or not Path(output).suffix
     if not is_folder and "{name}" not in output:
-        return [
-            Outcome(paths[0], save(loading.load_map(paths, **reading or {}), output, **writing))
-        ]
+        return [_convert(paths[0], paths, Path(output), reading, **writing)]
 
     def target(sky: discovery.Entry) -> Path:
         if is_folder:
@@ -60,15 +65,7 @@ def convert(
                 raise SkysmithError(
                     f"{sky.path} would be written over {other.path.name} or its result. Rename it."
                 )
-            return Outcome(
-                sky.path,
-                save(
-                    loading.load_map(sky, **reading or {}),
-                    target(sky),
-                    overwrite=may_replace,
-                    **writing,
-                ),
-            )
+            return _convert(sky.path, sky, target(sky), reading, overwrite=may_replace, **writing)
         except SkysmithError as error:
             is_named = sky.path.name in str(error)
             return Outcome(
@@ -90,6 +87,19 @@ def convert(
     shapes = [reader.shape_of(sky.path) or (0, 0) for sky in skies]
     are_small = all(height * width <= SIDE_BY_SIDE_PIXELS for height, width in shapes)
     return parallel.parallel_map("Converting", convert_one, skies, threads=2 if are_small else 1)
+
+
+def _convert(
+    source: Path,
+    given: discovery.Paths,
+    target: Path,
+    reading: Mapping[str, Any] | None,
+    **writing: Any,
+) -> Outcome:
+    sky = loading.open_sky(given, **reading or {})
+    environment, found = sky.assemble_with_alpha(), sky.detection
+    del sky  # Its images can go, where the map is not a view of them.
+    return Outcome(source, save(environment, target, **writing), detection=found)
 
 
 def _key(path: Path) -> str:

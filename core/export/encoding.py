@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array, peak
+from ..arrays import Array, peak, quantize
 from ..errors import SkysmithError, choose
-from ..formats.color import encode, to_linear
+from ..formats.color import encode, to_linear, white_level
 from ..formats.writer import DEPTHS, FORMATS
 from ..sphere_map import SphereMap
 
@@ -34,6 +34,10 @@ class Encoding:
                     f"{HALF_MAX:,}. Choose the depth float, or lower the exposure."
                 )
         return encode(pixels, colorspace, self.dtype)
+
+    def alpha(self, pixels: Array, colorspace: str) -> Array:
+        """Alpha has no curve and no exposure."""
+        return quantize(to_linear(pixels, colorspace) * white_level(self.dtype), self.dtype)
 
 
 def depths_to_try(environment: SphereMap, extension: str, depth: str | int | None) -> list[Any]:

@@ -1,7 +1,7 @@
 """The one function behind every export."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from math import isfinite
 from os import PathLike
@@ -37,6 +37,7 @@ def save(
     exposure: float = 0,
     depth: str | int | None = None,
     content: str = "sky",
+    filter: str = "linear",
     keep_warp: bool = True,
     overwrite: Overwrite = False,
 ) -> list[Path]:
@@ -49,7 +50,8 @@ def save(
         return _save_harmonics(environment, path, rotation, 2**exposure, overwrite)
     target = resolve(environment.projection, path, layout, convention, projection, fov, keep_warp)
     depths = depths_to_try(environment, extension, depth)
-    levels = _levels(environment, target, content, size, rotation)
+    keeps_alpha = content == "sky" and FORMATS[extension].has_alpha
+    levels = _levels(environment.with_cutout(keeps_alpha), target, content, size, rotation, filter)
     if target.layout == "cubemap":
         groups = [[path]]
     else:
@@ -69,12 +71,17 @@ def save(
 
 
 def _levels(
-    environment: SphereMap, target: Target, content: str, size: int | None, rotation: float
+    environment: SphereMap,
+    target: Target,
+    content: str,
+    size: int | None,
+    rotation: float,
+    filter: str,
 ) -> list[SphereMap]:
     """The maps to write: one, or a chain of mips."""
     convert = partial(SphereMap.convert, projection=target.projection, fov=target.fov)
     if content == "sky":
-        return [convert(environment, size=size, rotation=rotation)]
+        return [convert(environment, size=size, rotation=rotation, filter=filter)]
     turned = environment.convert(environment.projection, rotation=rotation)
     if content == "irradiance":
         return [convert(lighting.irradiance(turned, min(size or 32, 128)), size=size)]
@@ -106,26 +113,52 @@ def _write_sheet(environment: SphereMap, path: Path, target: Target, encoding: E
     layout, convention = LAYOUTS[target.layout], CONVENTIONS[target.convention]
     height, width = environment.shape
     shape = height * layout.rows, width * layout.columns
-    with ImageWriter(path, shape, encoding.dtype, target.note, _envmap(target)) as writer:
+    layers, rules = _layers(environment, encoding), convention.for_layout(layout.name)
+    with ImageWriter(
+        path, shape, encoding.dtype, target.note, _envmap(target), channels=2 + len(layers)
+    ) as writer:
 
-        def write(band: dict[int, Array]) -> None:
-            writer.write(sheets.stripes(band, layout.columns, environment.colorspace, encoding))
+        def write(bands: tuple[dict[int, Array], ...]) -> None:
+            writer.write(_stripes(layers, bands, layout.columns))
 
-        rules = convention.for_layout(layout.name)
-        parallel.pipeline(write, sheets.bands(environment, layout, target.arrangement, rules))
+        bands = (sheets.bands(layer, layout, target.arrangement, rules) for layer, _ in layers)
+        # Not zip, which would hold on to each band while it makes the next.
+        parallel.pipeline(write, map(lambda *together: together, *bands))
+
+
+def _layers(environment: SphereMap, encoding: Encoding) -> list[tuple[SphereMap, sheets.Encode]]:
+    """The colour and any alpha. Two are made whole first, so that they come in like bands."""
+    if not environment.cutout:
+        return [(environment, encoding)]
+    color, alpha = (
+        SphereMap(one.projection, one.faces, one.colorspace)
+        for one in (environment, environment.cutout.alpha)
+    )
+    return [(color, encoding), (alpha, encoding.alpha)]
+
+
+def _stripes(
+    layers: list[tuple[SphereMap, sheets.Encode]], bands: Sequence[dict[int, Array]], columns: int
+) -> Iterator[Array]:
+    color, *alpha = (
+        sheets.stripes(band, columns, layer.colorspace, encode)
+        for (layer, encode), band in zip(layers, bands, strict=True)
+    )
+    return map(lambda *parts: np.dstack(parts)[..., :4], color, *alpha) if alpha else color
 
 
 def _write_faces(
     environment: SphereMap, paths: Sequence[Path], target: Target, encoding: Encoding
 ) -> None:
-    arrangement = target.arrangement
+    arrangement, layers = target.arrangement, _layers(environment, encoding)
 
     def write(face: tuple[int, Array]) -> None:
         cell, orientation = arrangement[face[0]]
-        with ImageWriter(paths[cell], environment.shape, encoding.dtype, target.note) as writer:
-            writer.write(
-                sheets.stripes({0: orientation.apply(face[1])}, 1, environment.colorspace, encoding)
-            )
+        planes = [face[1], *(alpha.faces[face[0]] for alpha, _ in layers[1:])]
+        with ImageWriter(
+            paths[cell], environment.shape, encoding.dtype, target.note, channels=2 + len(layers)
+        ) as writer:
+            writer.write(_stripes(layers, [{0: orientation.apply(one)} for one in planes], 1))
 
     # Opposite faces share their look-ups, and large ones are not all held at once.
     is_small = 18 * environment.size**2 * environment.dtype.itemsize <= sheets.BAND_BYTES
@@ -143,9 +176,12 @@ def _write_container(
         chain.append(chain[-1].convert(chain[-1].projection, chain[-1].size // 2))
     mips = []
     for level in chain:
-        mip = np.empty((6, *level.shape, 3), encoding.dtype)
-        for face, (cell, orientation) in zip(level.faces, arrangement, strict=True):
-            mip[cell] = encoding(orientation.apply(face), level.colorspace)
+        layers = _layers(level, encoding)
+        mip = np.empty((6, *level.shape, 2 + len(layers)), encoding.dtype)
+        for (layer, encode), channels in zip(layers, (mip[..., :3], mip[..., 3:]), strict=False):
+            for face, (cell, orientation) in zip(layer.faces, arrangement, strict=True):
+                stored = encode(orientation.apply(face), layer.colorspace)
+                channels[cell] = stored[..., : channels.shape[-1]]
         mips.append(mip)
     (dds if path.suffix.lower() == ".dds" else ktx).write(path, mips, target.note)
 

@@ -19,7 +19,7 @@ SHORTHANDS = {
     "ktx2": ("cubemap", None),
 }
 USUAL_CONVENTIONS = {"eac": "youtube", "faces": "quake"}
-TARGETS = (*LAYOUTS, *SHORTHANDS)
+TARGETS = (*(name for name, layout in LAYOUTS.items() if layout.is_exportable), *SHORTHANDS)
 
 
 @dataclass(frozen=True)

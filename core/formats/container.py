@@ -63,15 +63,21 @@ class Container:
         return SkysmithError(f"{self.path.name} holds {what}, which Skysmith cannot read. {advice}")
 
 
+def may_be_faces(layers: int, width: int, height: int) -> bool:
+    """Engines keep cubes as plain arrays too. Stacked as a column, their seams can tell."""
+    return layers == 6 and width == height
+
+
 def mip_sizes(width: int, height: int, mips: int) -> list[tuple[int, int]]:
     """Each level's width and height, largest first. A count of zero means one level."""
     return [(max(width >> level, 1), max(height >> level, 1)) for level in range(max(mips, 1))]
 
 
-def opaque(face: Array, channels: Sequence[int] = (0, 1, 2)) -> Array:
-    """An RGB face with an alpha channel, as few graphics cards take three-channel textures."""
+def with_alpha(face: Array, channels: Sequence[int] = (0, 1, 2)) -> Array:
+    """A face with its alpha or an opaque one, as few graphics cards take three-channel textures."""
     stored = np.empty((*face.shape[:2], 4), face.dtype)
     for target, source in enumerate(channels):
         stored[..., target] = face[..., source]
-    stored[..., 3] = 255 if face.dtype == np.uint8 else 1
+    opaque = 255 if face.dtype == np.uint8 else 1
+    stored[..., 3] = face[..., 3] if face.shape[2] == 4 else opaque
     return stored

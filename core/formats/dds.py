@@ -9,7 +9,7 @@ import numpy as np
 from ..arrays import Array
 from . import dds_header as bits
 from . import pixel_formats as pf
-from .container import Container, mip_sizes, opaque
+from .container import Container, may_be_faces, mip_sizes, with_alpha
 from .dds_header import Header
 from .image import Image
 
@@ -68,17 +68,17 @@ FOUR_CC_FORMATS = {
 
 
 def read(path: Path) -> Image:
-    """The largest mip of the first layer."""
+    """The largest mip of the first layer, or of six that may be faces."""
     file = Container(path)
     header = Header(*file.unpack(bits.LAYOUT, 0))
     if header.signature != bits.SIGNATURE:
         raise file.damaged("it does not begin as a DDS file does")
-    start = struct.calcsize(bits.LAYOUT)
+    start, layers = struct.calcsize(bits.LAYOUT), 1
     is_cube, is_volume = bool(header.caps2 & bits.CUBE), bool(header.caps2 & bits.VOLUME)
     if header.caps2 & bits.ALL_FACES:
         file.check_faces(header.caps2 >> 10)
     if header.format_flags & bits.FOUR_CC and header.four_cc == b"DX10":
-        code, dimension, flags, _layers, _alpha_mode = file.unpack(bits.DX10_LAYOUT, start)
+        code, dimension, flags, layers, _alpha_mode = file.unpack(bits.DX10_LAYOUT, start)
         start += struct.calcsize(bits.DX10_LAYOUT)
         is_cube, is_volume = is_cube or bool(flags & bits.DX10_CUBE), dimension == bits.DX10_3D
         stored, colorspace = _dxgi_format(file, code), "srgb" if code in DXGI_SRGB else None
@@ -87,6 +87,7 @@ def read(path: Path) -> Image:
 
     width, height, faces = header.width, header.height, 6 if is_cube else 1
     file.check_shape(width, height, header.depth if is_volume else 1, faces, header.mips)
+    faces = 6 if may_be_faces(layers, width, height) else faces
     chain = [stored.byte_count(*size) for size in mip_sizes(width, height, header.mips)]
     end = start + faces * sum(chain)
     file.require(end)
@@ -127,7 +128,7 @@ def _metadata(file: Container, header: Header, end: int) -> dict[str, str]:
 
 
 def write(path: Path, levels: Sequence[Array], note: str) -> None:
-    """Write a cubemap from its mips, each (6, n, n, 3) of uint8, float16 or float32.
+    """Write a cubemap from its mips, each (6, n, n, 3 or 4) of uint8, float16 or float32.
 
     The header is Direct3D 9's, which more engines read than the DX10 extension.
     """
@@ -151,5 +152,5 @@ def write(path: Path, levels: Sequence[Array], note: str) -> None:
     with path.open("wb") as file:
         file.write(header.pack())
         for face in range(6):
-            file.writelines(opaque(level[face], channels).data for level in levels)
+            file.writelines(with_alpha(level[face], channels).data for level in levels)
         file.write(note.encode("ascii"))

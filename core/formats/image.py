@@ -6,6 +6,7 @@ from typing import Any
 
 from ..arrays import Array
 from ..errors import SkysmithError
+from .color import ColorSpace
 
 # Above a 32K x 16K panorama, and above the cross of the same detail.
 MAX_PIXELS = 2**30
@@ -17,15 +18,23 @@ class Image:
     """One file's pixels, in the type the file stores them in."""
 
     pixels: Array
-    """(height, width, 1 to 4 channels), top row first: uint8, uint16, float16 or float32."""
+    """(height, width, 3), top row first: uint8, uint16, float16 or float32."""
     colorspace: str | None = None
-    """A key of `color.COLORSPACES` where the file names one."""
+    """A key of `sanitize.ENCODINGS` where the container fixes one."""
     is_cube: bool = False
     """The container says that these are six faces, stacked top to bottom in OpenGL order."""
     metadata: dict[str, Any] = field(default_factory=dict)
     """The file's attributes. The text under "skysmith" records how we laid the file out."""
     is_as_stored: bool = False
     """Any other reader of this image file gets the same pixels."""
+    is_mirrored: bool = False
+    """The program that wrote this cube exchanges left and right."""
+    alpha: Array | None = None
+    """(height, width, 1) in the pixels' type, where the file has some that is not opaque."""
+    tagged: ColorSpace | None = None
+    """What the file's colour tags describe, which may have no name here."""
+    under_alpha: Array | None = None
+    """The file's own colours, where `pixels` show them over a background."""
 
 
 def check_size(path: Path, width: int, height: int) -> None:

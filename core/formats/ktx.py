@@ -10,7 +10,7 @@ import numpy as np
 from ..arrays import Array
 from ..errors import SkysmithError
 from . import ktx_formats
-from .container import Container, mip_sizes, opaque
+from .container import Container, may_be_faces, mip_sizes, with_alpha
 from .image import Image
 from .pixel_formats import decode_faces
 
@@ -20,12 +20,13 @@ HEADER_1_BYTES, HEADER_2_BYTES = 64, 80
 LEVEL_LAYOUT = "<3Q"
 """An entry of KTX 2's level index: offset, stored length and uncompressed length."""
 ZSTANDARD, ZLIB = 2, 3
+R11F_G11F_B10F = 0x8C3A
 MAX_KEYS = 1024
 VULKAN_RGBA = {"uint8": 43, "float16": 97, "float32": 109}
 
 
 def read(path: Path) -> Image:
-    """The largest mip of the first layer."""
+    """The largest mip of the first layer, or of six that may be faces."""
     file = Container(path)
     (signature,) = file.unpack("12s", 0)
     if signature not in (SIGNATURE_1, SIGNATURE_2):
@@ -50,11 +51,21 @@ def _read_version_1(file: Container) -> Image:
     chain = sum(stored.byte_count(*size) for size in mip_sizes(width, height, mips))
     file.require(start + images * chain)
 
-    data = file.read(start, faces * face_bytes)
+    count = 6 if may_be_faces(layers, width, height) else faces
+    data = file.read(start, count * face_bytes)
     if order == ">" and word in (2, 4) and stored.unit_bytes % word == 0:
         data.view(f"u{word}").byteswap(inplace=True)
-    pixels = decode_faces(file, stored, data.reshape(faces, -1), width, height)
-    return _image(pixels, internal in ktx_formats.GL_SRGB, faces, keys)
+    pixels = decode_faces(file, stored, data.reshape(count, -1), width, height)
+    image = _image(pixels, internal in ktx_formats.GL_SRGB, faces, keys)
+    # Filament's cmgen does not sign its files. It stores harmonics, or gives the format as the
+    # type too; before that format it wrote RGBM, under names with these endings.
+    is_named = file.path.stem.endswith(("_ibl", "_skybox"))
+    is_rgbm = pixels.dtype == np.uint8 and pixels.shape[2] == 4 and pixels[..., 3].min() < 255
+    is_cmgen = "sh" in keys or gl_type == R11F_G11F_B10F
+    is_cmgen |= is_named and (is_rgbm or internal == R11F_G11F_B10F)
+    if faces == 6 and is_cmgen:
+        image.is_mirrored, image.colorspace = True, "rgbm_filament" if is_rgbm else None
+    return image
 
 
 def _read_version_2(file: Container) -> Image:
@@ -71,11 +82,13 @@ def _read_version_2(file: Container) -> Image:
     needed = faces * stored.byte_count(width, height)
     if (full_length if scheme else length) != needed * max(layers, 1):
         raise file.damaged("the size of its pixel data does not fit its header")
+    count = 6 if may_be_faces(layers, width, height) else faces
+    needed = needed * count // faces
     if scheme:
         data = _inflate(file, scheme, file.read(offset, length), needed)
     else:
         data = file.read(offset, needed)
-    pixels = decode_faces(file, stored, data.reshape(faces, -1), width, height)
+    pixels = decode_faces(file, stored, data.reshape(count, -1), width, height)
     return _image(pixels, code in ktx_formats.VULKAN_SRGB, faces, keys)
 
 
@@ -136,7 +149,7 @@ def _image(pixels: Array, is_srgb: bool, faces: int, keys: dict[str, bytes]) -> 
 
 
 def write(path: Path, levels: Sequence[Array], note: str) -> None:
-    """Write a KTX 2 cubemap from its mips, each (6, n, n, 3) of uint8, float16 or float32."""
+    """Write a KTX 2 cubemap from its mips, each (6, n, n, 3 or 4) of uint8, float16 or float32."""
     size, dtype = levels[0].shape[1], levels[0].dtype
     descriptor = _format_descriptor(dtype.itemsize)
     keys = _pack_key("KTXwriter", "Skysmith") + (_pack_key("skysmith", note) if note else b"")
@@ -156,7 +169,7 @@ def write(path: Path, levels: Sequence[Array], note: str) -> None:
             offset = data_at + sum(lengths[index + 1 :])
             file.write(struct.pack(LEVEL_LAYOUT, offset, length, length))
         file.write(descriptor + keys + padding)
-        file.writelines(opaque(face).data for level in reversed(levels) for face in level)
+        file.writelines(with_alpha(face).data for level in reversed(levels) for face in level)
 
 
 def _format_descriptor(channel_bytes: int) -> bytes:

@@ -6,32 +6,41 @@ import numpy as np
 
 from ..arrays import Array
 from ..errors import SkysmithError
-from . import reader
-from .color import COLORSPACES, REC709, to_rec709, white_level
+from . import color, packed, reader
+from .color import COLORSPACES, ColorSpace, white_level
 from .image import Image
+from .packed import PACKINGS
 
-# The multiplier's range, and the exponent that is applied afterwards.
-RGBM = {"rgbm": (16, 1), "rgbm_unity": (5, 2.2)}
-ENCODINGS = {name: space.label for name, space in COLORSPACES.items()} | {
-    "rgbm": "RGBM, linear to 16",
-    "rgbm_unity": "RGBM, Unity's",
+HIGH_RANGE = {
+    "pq": ColorSpace("Rec.2100 PQ", color.decode_pq, color.REC2020),
+    "hlg": ColorSpace("Rec.2100 HLG", color.decode_hlg, color.REC2020),
+}
+ENCODINGS = {
+    name: entry.label
+    for table in (COLORSPACES, PACKINGS, HIGH_RANGE)
+    for name, entry in table.items()
 }
 
 
 def read(path: Path, colorspace: str | None = None) -> Image:
-    """A picture of three finite channels in a known colour space: the user's, if one is named."""
-    image = reader.read(path, keep_alpha=colorspace in RGBM)
+    """Finite pixels in one of COLORSPACES. `colorspace`, from ENCODINGS, overrules the file."""
+    image = reader.read(path)
     is_float = image.pixels.dtype.kind == "f"
     if is_float and replace_non_finite(image.pixels):
         image.is_as_stored = False
-    primaries = np.array(image.metadata.get("chromaticities", REC709), float)
-    if colorspace in RGBM:
-        image.pixels, image.is_as_stored = _decode_rgbm(path, image.pixels, colorspace), False
-        colorspace = "linear"
-    elif is_float and not (colorspace or image.colorspace) and _are_odd(primaries):
-        image.pixels = to_rec709(image.pixels.astype(np.float32), primaries.tolist())
-        image.is_as_stored = False
-    image.colorspace = colorspace or image.colorspace or ("linear" if is_float else "srgb")
+    may_be_packed = not is_float and image.alpha is not None
+    name = colorspace or (packed.named(path) if may_be_packed else None) or image.colorspace
+    if image.tagged and not name:
+        name = color.name_of(image.tagged)
+    if name in PACKINGS:
+        image.pixels, image.alpha = _unpacked(path, image, str(name)), None
+    elif space := HIGH_RANGE.get(name) if name else image.tagged:
+        image.pixels = color.converted(image.pixels, space)
+    else:
+        image.colorspace = name or ("linear" if is_float else "srgb")
+        return image
+    replace_non_finite(image.pixels)
+    image.colorspace, image.is_as_stored = "linear", False
     return image
 
 
@@ -55,19 +64,11 @@ def replace_non_finite(pixels: Array) -> bool:
     return True
 
 
-def _are_odd(primaries: Array) -> bool:
-    """Primaries that have no name here, and that do span a gamut."""
-    if primaries.shape != (8,) or np.allclose(primaries, REC709):
-        return False
-    triangle = np.c_[primaries[:6].reshape(3, 2), np.ones(3)]
-    return bool(abs(np.linalg.det(triangle)) > 1e-3 and primaries[7] > 0)
-
-
-def _decode_rgbm(path: Path, pixels: Array, encoding: str) -> Array:
-    if pixels.shape[2] < 4:
+def _unpacked(path: Path, image: Image, packing: str) -> Array:
+    if image.alpha is None:
         raise SkysmithError(
-            f"{path.name} has no alpha, so it is not RGBM. Choose another colour space."
+            f"{path.name} has no alpha, so it is not {packing[:4].upper()}. "
+            "Choose another colour space."
         )
-    scale, exponent = RGBM[encoding]
-    light = pixels[..., :3] * (pixels[..., 3:] * np.float32(scale / white_level(pixels.dtype) ** 2))
-    return light.astype(np.float32, copy=False) ** exponent
+    stored = (one / np.float32(white_level(one.dtype)) for one in (image.pixels, image.alpha))
+    return PACKINGS[packing].decode(*stored).astype(np.float32, copy=False)

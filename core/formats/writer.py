@@ -24,15 +24,16 @@ class Format(NamedTuple):
     compression: str | None = None
     max_edge: int = 2**31
     exits_on_failure: bool = False
+    has_alpha: bool = True
 
 
 FORMATS = {
     ".exr": Format(("half", "float"), "zip:1"),
-    ".hdr": Format(("float",), max_edge=32767),
+    ".hdr": Format(("float",), max_edge=32767, has_alpha=False),
     # Runs of differences from the row above: several times faster than ZIP, and about as small.
     ".png": Format(("8", "16"), "rle"),
-    ".jpg": Format(("8",), "jpeg:95", 65500, exits_on_failure=True),
-    ".jpeg": Format(("8",), "jpeg:95", 65500, exits_on_failure=True),
+    ".jpg": Format(("8",), "jpeg:95", 65500, exits_on_failure=True, has_alpha=False),
+    ".jpeg": Format(("8",), "jpeg:95", 65500, exits_on_failure=True, has_alpha=False),
     # Several game engines read only uncompressed TGA.
     ".tga": Format(("8",), "none", 65535),
     ".tif": Format(("8", "16", "float"), "zip:1"),
@@ -43,7 +44,7 @@ FORMATS = {
 
 
 class ImageWriter:
-    """An RGB image being written from the top down. Integers are sRGB, and floats linear."""
+    """An image being written from the top down. Integers are sRGB, and floats linear."""
 
     def __init__(
         self,
@@ -53,6 +54,7 @@ class ImageWriter:
         note: str = "",
         envmap: int | None = None,
         compression: str | None = None,
+        channels: int = 3,
     ) -> None:
         self.path, self.note, self.top = path, note and NOTE_PREFIX + note, 0
         rules, dtype = FORMATS[path.suffix.lower()], np.dtype(dtype)
@@ -62,10 +64,11 @@ class ImageWriter:
                 f"would be {shape[1]} x {shape[0]}. Choose a smaller size or another file type."
             )
         stored = {"float16": "half", "float32": "float"}.get(dtype.name, dtype.name)
-        spec = oiio.ImageSpec(shape[1], shape[0], 3, stored)
+        spec = oiio.ImageSpec(shape[1], shape[0], channels, stored)
         attributes = {
             "compression": compression or rules.compression,
             "png:filter": PNG_FILTER_UP if path.suffix.lower() == ".png" else None,
+            "oiio:UnassociatedAlpha": 1 if channels == 4 else None,
             "ImageDescription": self.note or None,
             "oiio:ColorSpace": "sRGB" if dtype.kind == "u" else None,
             "textureformat": None if envmap is None else ENVMAPS[envmap],
@@ -76,7 +79,7 @@ class ImageWriter:
             if value is not None:
                 spec[name] = value
         self.output = oiio.ImageOutput.create(file_name(path))
-        self._rules, self._row_bytes = rules, 3 * shape[1] * dtype.itemsize
+        self._rules, self._row_bytes = rules, channels * shape[1] * dtype.itemsize
         # Encoders hold some rows back, and closing a JPEG early fills in the rest.
         self._closing_bytes = self._row_bytes * (min(shape[0], 32) + shape[0] // 64)
         try:

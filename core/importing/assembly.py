@@ -8,36 +8,80 @@ from .. import projections
 from ..arrays import Array
 from ..errors import SkysmithError
 from ..formats.color import encode
-from ..formats.image import MAX_PIXELS, Image
-from ..layouts import CONVENTIONS, LAYOUTS, WHOLE, LayoutSpec, Region
-from ..layouts.cells import cells_of
-from ..projections import texels
+from ..formats.image import Image
+from ..layouts import CONVENTIONS, LAYOUTS, WHOLE, LayoutSpec
+from ..layouts.cells import cells_of, cropped
+from ..projections import CUBE, cylinder, texels
 from ..resample import fit
+from ..resample.stitch import lenses_of, stitch
 from ..sphere_map import SphereMap
-from .bleed import remove_bleed
+from . import bleed, filling
+
+FRONT_HALF = (0.25, 0, 0.75, 1)
 
 
-def assemble(images: Sequence[Image], spec: LayoutSpec) -> SphereMap:
-    """The faces are views of the images wherever they can be."""
-    layout = LAYOUTS[spec.layout]
-    convention = CONVENTIONS[spec.convention].for_layout(layout.name)
-    projection = projections.find(spec.projection, spec.fov)
+def assemble(images: Sequence[Image], spec: LayoutSpec, missing: int | None = None) -> SphereMap:
+    """The faces are views of the images wherever they can be. The cell `missing` is made up."""
     colorspace = _unify(images)
-    cells = cells_of([image.pixels for image in images], layout, spec.crop, convention.padding)
-    if not all(cell.size for cell in cells):
-        raise SkysmithError(f"The picture is too small to read as: {spec.label}.")
-    remove_bleed(cells, layout, [cell for cell, _ in spec.arrangement])
-    faces = [orientation.undo(cells[cell]) for cell, orientation in spec.arrangement]
-
-    edge = max(max(face.shape[:2]) for face in faces)
-    shape = faces[0].shape[:2] if layout.name == "latlong" else (edge, edge)
-    faces = [fit(face, shape, inset=0.5 * convention.is_edge_centred) for face in faces]
-    if spec.span != WHOLE:
-        faces = [_whole_panorama(faces[0], spec.span)]
+    projection = projections.find(spec.projection, spec.fov)
+    cells = cells_in(images, spec)
+    if spec.layout == "dual_fisheye" and (spec.lenses or spec.fov):
+        projection, faces = CUBE, _stitched(cropped(images[0].pixels, spec.crop), spec)
+    elif projection.name == "latlong":
+        faces = [_panorama(cells[0], spec)]
+    else:
+        bleed.remove(bleed.find(cells, spec))
+        faces = _faces(cells, spec, missing)
     if projection.is_disc and "skysmith" not in images[0].metadata:
         faces = [_with_clean_rim(face) for face in faces]
     environment = SphereMap(projection, faces, colorspace)
+    if spec.pose:
+        environment = environment.convert(projection, pitch=spec.pose[0], roll=spec.pose[1])
     return environment.mirrored() if spec.mirror else environment
+
+
+def cells_in(images: Sequence[Image], spec: LayoutSpec) -> list[Array]:
+    padding = CONVENTIONS[spec.convention].for_layout(spec.layout).padding
+    pixels = [image.pixels for image in images]
+    padding *= min(pixels[0].shape[:2]) > 4 * padding + 2
+    cells = cells_of(pixels, LAYOUTS[spec.layout], spec.crop, padding, spec.grid)
+    if not all(cell.size for cell in cells):
+        raise SkysmithError(f"The picture is too small to read as: {spec.label}.")
+    return cells
+
+
+def _inset(spec: LayoutSpec) -> float:
+    return 0.5 * CONVENTIONS[spec.convention].for_layout(spec.layout).is_edge_centred
+
+
+def _faces(cells: Sequence[Array], spec: LayoutSpec, missing: int | None) -> list[Array]:
+    faces = [orientation.undo(cells[cell]) for cell, orientation in spec.arrangement]
+    edge = max(max(face.shape[:2]) for face in faces)
+    faces = [fit(face, (edge, edge), _inset(spec)) for face in faces]
+    if missing is not None:
+        number = [cell for cell, _ in spec.arrangement].index(missing)
+        faces[number] = filling.missing_face(faces, number)
+    return faces
+
+
+def _panorama(pixels: Array, spec: LayoutSpec) -> Array:
+    height, width = pixels.shape[:2]
+    pixels, span = fit(pixels, (height, width), _inset(spec)), spec.span
+    if spec.layout == "vr180" and span == WHOLE:
+        span = FRONT_HALF
+    if spec.layout == "cylindrical":
+        if not 0 < span[1] < span[3] < 1:
+            span = cylinder.span(width / height, spec.fov)
+        pixels = filling.from_cylinder(pixels, span)
+    return pixels if span == WHOLE else filling.whole_panorama(pixels, span)
+
+
+def _stitched(frame: Array, spec: LayoutSpec) -> list[Array]:
+    lenses, fov = lenses_of(spec.lenses), spec.fov or 180
+    if fov < 180:
+        raise SkysmithError(f"Two lenses of {fov:g} degrees leave a gap. Give 180 or more.")
+    size = max(round(lenses[0].radius * min(frame.shape[:2]) * 180 / fov), 1)
+    return stitch(frame, lenses, fov, size)
 
 
 def _unify(images: Sequence[Image]) -> str | None:
@@ -47,25 +91,6 @@ def _unify(images: Sequence[Image]) -> str | None:
             image.pixels = encode(image.pixels, image.colorspace or "linear", np.float32)
             image.colorspace = "linear"
     return images[0].colorspace
-
-
-def _whole_panorama(part: Array, span: Region) -> Array:
-    """What was not photographed takes the average colour of the nearest row."""
-    left, top, right, bottom = span
-    height, width = round(part.shape[0] / (bottom - top)), round(part.shape[1] / (right - left))
-    if height * width > MAX_PIXELS:
-        raise SkysmithError(
-            f"The whole panorama would be {width} x {height} pixels, past the limit of "
-            f"{MAX_PIXELS:,}. Use a smaller image."
-        )
-    first = min(round(top * height), height - len(part))
-    means = part.mean(axis=1, dtype=np.float32, keepdims=True).astype(part.dtype)
-    rows = np.pad(means, ((first, height - first - len(part)), (0, 0), (0, 0)), "edge")
-    whole = rows.repeat(width, axis=1)
-    whole[first : first + len(part), (np.arange(part.shape[1]) + round(left * width)) % width] = (
-        part
-    )
-    return whole
 
 
 def _with_clean_rim(face: Array) -> Array:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Array
-from ..layouts import Layout
+from ..layouts import LAYOUTS, Layout, LayoutSpec
 
 DEEPEST = 8
 SMALLEST = 32
@@ -28,19 +28,26 @@ class Side(NamedTuple):
     """Whether bleed can occur here. The other sides show what this picture's edges look like."""
 
 
-def remove_bleed(cells: Sequence[Array], layout: Layout, used: Collection[int]) -> None:
-    """Spoilt lines take the first clean one's texels, in place. A clean sheet stays as it is."""
-    size = min(cells[0].shape[:2])
-    if layout.name in ("faces", "cubemap") or not layout.is_cube or size < SMALLEST:
-        return
+def find(cells: Sequence[Array], spec: LayoutSpec) -> list[tuple[Array, int]]:
+    """The spoilt sides, as views with that side at the top, and how many lines each has lost."""
+    layout, size = LAYOUTS[spec.layout], min(cells[0].shape[:2])
+    is_sheet = layout.is_cube and layout.name not in ("faces", "cubemap")
+    if not (spec.remove_bleed and is_sheet) or size < SMALLEST:
+        return []
+    used = [cell for cell, _ in spec.arrangement]
     reach = min(DEEPEST, size // 8)
     depths = [(side, _depth(side, reach)) for side in _sides(cells, layout, used, reach)]
     spoilt = [(side.lines, depth) for side, depth in depths if side.is_cut and depth]
     # Where the other sides look spoilt too, it is a frame round each face of a chart.
     is_chart = np.mean([depth > 0 for side, depth in depths if not side.is_cut]) >= 0.5
-    if len(spoilt) >= FEWEST_SIDES and not is_chart:
-        for lines, depth in spoilt:
-            lines[:depth] = lines[depth]
+    # Where a cross was found by its outline, a single side may have been cut a little wide.
+    return spoilt if len(spoilt) >= (1 if spec.grid else FEWEST_SIDES) and not is_chart else []
+
+
+def remove(spoilt: Sequence[tuple[Array, int]]) -> None:
+    """Spoilt lines take the first clean one's texels, in place."""
+    for lines, depth in spoilt:
+        lines[:depth] = lines[depth]
 
 
 def _sides(

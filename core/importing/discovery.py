@@ -39,15 +39,18 @@ def find(given: Paths) -> tuple[Path, FaceSet | None]:
         if not path.is_file():
             raise SkysmithError(f"{path} does not exist. Check its name and folder.")
     first, is_all = paths[0], len(paths) == 6
-    face_set = face_sets.Folder(
-        paths if is_all else [first, *face_sets.images_in(first.parent)]
-    ).set_of(first)
+    beside = paths if is_all else [first, *face_sets.images_in(first.parent, first.suffix.lower())]
+    face_set = face_sets.Folder(beside).set_of(first)
+    if not face_set or len(face_set.present) < 5:
+        face_set = face_sets.across_folders(first) or face_set
     if is_all:
         is_named = face_set and len(face_set.present) == 6
         face_set = replace(
             face_set if face_set and is_named else face_sets.unnamed_set(paths), is_chosen=True
         )
-    is_one = face_set and set(paths) <= set(face_set.present) and look_like_faces(face_set)
+    is_one = (
+        face_set and _absolute(paths) <= _absolute(face_set.present) and look_like_faces(face_set)
+    )
     if len(paths) > 1 and not is_one:
         raise SkysmithError(
             f"{first.name} and the other files are not one sky. Choose one image or the six faces "
@@ -56,29 +59,46 @@ def find(given: Paths) -> tuple[Path, FaceSet | None]:
     return first, face_set
 
 
+def _absolute(paths: Sequence[Path]) -> set[Path]:
+    return {path.absolute() for path in paths}
+
+
 def skies_among(paths: Sequence[Path]) -> list[Entry]:
     """One entry for each image or set of faces among these files and folders."""
-    files = [
-        file for path in paths for file in (face_sets.images_in(path) if path.is_dir() else [path])
-    ]
-    folders = {
-        folder: face_sets.Folder(face_sets.images_in(folder) if folder.is_dir() else [])
-        for folder in {file.parent for file in files}
-    }
+    files = [file for path in paths for file in (_images_under(path) if path.is_dir() else [path])]
+
+    @cache
+    def folder(path: Path, suffix: str) -> face_sets.Folder:
+        return face_sets.Folder(face_sets.images_in(path, suffix) if path.is_dir() else [])
+
+    # Looking across folders is slow, and a folder that is not a face's is so for all its files.
+    unrelated: set[Path] = set()
     are_separate = cache(_are_separate_skies)
     taken: set[Path] = set()
     skies = []
     for file in files:
-        if file in taken:
+        if file.absolute() in taken:
             continue
-        face_set = folders[file.parent].set_of(file)
+        face_set = folder(file.parent, file.suffix.lower()).set_of(file)
+        if not (
+            face_set or file.parent in unrelated or (face_set := face_sets.across_folders(file))
+        ):
+            unrelated.add(file.parent)
         if face_set and look_like_faces(face_set) and not are_separate(face_set):
-            taken.update(face_set.present)
+            taken |= _absolute(face_set.present)
             skies.append(Entry(file, face_set.name, face_set))
         else:
-            taken.add(file)
+            taken.add(file.absolute())
             skies.append(Entry(file, file.stem, None))
     return skies
+
+
+def _images_under(folder: Path) -> list[Path]:
+    """Its own images, or else one face of a set that has a folder for each."""
+    if images := face_sets.images_in(folder):
+        return images
+    inner = (path for one in face_sets.folders_in(folder) for path in face_sets.images_in(one)[:1])
+    return next(([path] for path in inner if face_sets.across_folders(path)), [])
 
 
 def look_like_faces(face_set: FaceSet) -> bool:
@@ -86,8 +106,8 @@ def look_like_faces(face_set: FaceSet) -> bool:
     shapes = [shape for path in face_set.present if (shape := reader.shape_of(path))]
     squares = sum(abs(height - width) <= 0.02 * width for height, width in shapes)
     halves = sum(width == 2 * height for height, width in shapes)
-    if len(shapes) == 6 and not face_set.is_vague:
-        return halves < 6  # Game engines stretch faces of any shape.
+    if len(shapes) >= 5 and not face_set.is_vague:
+        return halves < len(shapes)  # Game engines stretch faces of any shape.
     return squares + halves == len(shapes) and halves <= 4 and (squares > 0 or len(shapes) < 3)
 
 
@@ -95,19 +115,22 @@ def _are_separate_skies(face_set: FaceSet) -> bool:
     """Six square pictures that are only numbered may be six mirror balls."""
     if not face_set.is_vague:
         return False
-    first, *others = face_set.present
+    first = face_set.present[0]
     try:
-        images = [sanitize.read(first)]
-        if detection.of_image(first, images[0]) is None:
-            return False
-        images += map(sanitize.read, others)
+        alone = detection.of_image(first, sanitize.read(first))
+        return bool(alone and not is_one_cube(face_set.detect(face_set.read()), alone))
     except SkysmithError:
         return False
-    return len(images) < 6 or not face_set.detect(images).is_sure
+
+
+def is_one_cube(together: detection.Detection, alone: detection.Detection | None) -> bool:
+    """For files that are only numbered, by how they read as a set and how one reads by itself."""
+    is_likelier = not alone or together.confidence >= alone.confidence
+    return together.is_sure or (together.is_a_sky and is_likelier)
 
 
 def _sky_in(folder: Path) -> list[Path]:
-    paths, skies = face_sets.images_in(folder), skies_among([folder])
+    paths, skies = _images_under(folder), skies_among([folder])
     if not paths:
         raise SkysmithError(f"There is no image in {folder}. Choose another folder.")
     if len(skies) == 1:

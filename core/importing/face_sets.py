@@ -2,18 +2,29 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
-from .. import detection
+import numpy as np
+
+from .. import detection, parallel
 from ..detection.names import normalized
 from ..errors import SkysmithError
+from ..formats import sanitize
 from ..formats.extensions import READABLE
 from ..formats.image import Image
 from ..layouts import CONVENTIONS
 
 AXES = [(axis, sign) for axis in "xyz" for sign in (0, 1)]
-SIGNS = (("p", "n"), ("pos", "neg"), ("positive", "negative"), ("plus", "minus"), ("+", "-"))
+SIGNS = (
+    ("p", "n"),
+    ("p", "m"),
+    ("pos", "neg"),
+    ("positive", "negative"),
+    ("plus", "minus"),
+    ("+", "-"),
+)
 # People pair any words for the sides with any for the poles.
 SIDES = [
     (words.split(), convention)
@@ -41,6 +52,9 @@ POLES = [
         "tp/bt",
         "u/d",
         "t/b",
+        "zenith/nadir",
+        "ceiling/floor",
+        "sky/ground",
     )
 ]
 # Each set of names, in the order of its convention's files. Earlier rows win ties.
@@ -85,45 +99,100 @@ class FaceSet:
     """What comes before and after the word in each name."""
     is_chosen: bool = False
     """The user picked these very files."""
+    is_vague: bool = False
+    """Unrelated pictures are numbered and lettered too, so such names prove nothing."""
+    is_in_folders: bool = False
+    """The words are in the names of the files' folders."""
 
     @property
     def name(self) -> str:
-        return "".join(self.pattern).strip("_-. ") or self.present[0].resolve().parent.name
+        folder = self.present[0].resolve().parents[self.is_in_folders]
+        return "".join(self.pattern).strip("_-. ") or folder.name
 
     @property
     def present(self) -> list[Path]:
         return [path for path in self.paths if path]
 
     @property
-    def is_vague(self) -> bool:
-        """Unrelated pictures are numbered and lettered too, so such names prove nothing."""
-        return len(self.words[0]) == 1 and self.convention != "minecraft"
+    def missing(self) -> int | None:
+        """The place of the first file that is not there."""
+        return self.paths.index(None) if None in self.paths else None
+
+    def read(self, colorspace: str | None = None) -> list[Image]:
+        """Six images. One face may be missing, and a black texel holds its place."""
+        if len(self.present) < 5:
+            raise self.incomplete()
+        read = partial(sanitize.read, colorspace=colorspace)
+        images = parallel.parallel_map("Reading", read, self.present)
+        if self.missing is not None:
+            black = np.zeros((1, 1, 3), images[0].pixels.dtype)
+            images.insert(self.missing, Image(black, images[0].colorspace))
+        return images
 
     def detect(self, images: Sequence[Image]) -> detection.Detection:
         words = () if self.is_vague else self.words
-        return detection.of_faces(self.present[0], images, self.convention, words)
+        return detection.of_faces(self.present[0], images, self.convention, words, self.missing)
+
+    def missing_names(self) -> str:
+        before, after = self.pattern
+        suffix = "" if self.is_in_folders else self.present[0].suffix
+        pairs = zip(self.words, self.paths, strict=True)
+        return ", ".join(f"{before}{word}{after}{suffix}" for word, path in pairs if path is None)
 
     def incomplete(self) -> SkysmithError:
-        before, after = self.pattern
-        known = self.present[0]
-        missing = [
-            f"{before}{word}{after}{known.suffix}"
-            for word, path in zip(self.words, self.paths, strict=True)
-            if path is None
-        ]
         return SkysmithError(
-            f"{known.name} is one face of a cube, but its set lacks {', '.join(missing)}. "
-            "Put all six faces in one folder."
+            f"{self.present[0].name} is one face of a cube, but its set lacks "
+            f"{self.missing_names()}. Put at least five faces in one folder."
         )
 
 
-def images_in(folder: Path) -> list[Path]:
+def images_in(folder: Path, also: str | None = None) -> list[Path]:
+    """Those of the usual types, and any with the suffix `also`."""
+    paths = [path for path in _listing(folder) if path.suffix.lower() in (*READABLE, also)]
+    # Where both are there, a material and its texture are one image.
+    unwanted = ".vtf" if also == ".vmt" else ".vmt"
+    if also == ".vmt" or any(path.suffix.lower() == ".vtf" for path in paths):
+        paths = [path for path in paths if path.suffix.lower() != unwanted]
+    return [path for path in paths if path.suffix.lower() in READABLE or path.is_file()]
+
+
+def folders_in(folder: Path) -> list[Path]:
+    return [path for path in _listing(folder) if path.is_dir()]
+
+
+def _listing(folder: Path) -> list[Path]:
     try:
-        paths = [path for path in folder.iterdir() if path.suffix.lower() in READABLE]
+        # macOS leaves a "._" file beside each file on other systems' disks.
+        paths = [path for path in folder.iterdir() if not path.name.startswith("._")]
     except OSError as error:
         raise SkysmithError(f"{folder} cannot be listed: {error.strerror}.") from None
-    # macOS leaves a "._" file beside each file on other systems' disks.
-    return sorted((path for path in paths if not path.name.startswith("._")), key=_natural_order)
+    return sorted(paths, key=_natural_order)
+
+
+def across_folders(path: Path) -> FaceSet | None:
+    """The set of a file in a folder for each face, as in px/sky.png or front/front.png."""
+    folder, suffix = path.absolute().parent, path.suffix.lower()
+    try:
+        # With a suffix added, a dot in a folder's name stays part of its stem.
+        beside = {one.with_name(f"{one.name}.d"): one for one in _listing(folder.parent)}
+        found = folder.name and Folder(list(beside)).set_of(folder.with_name(f"{folder.name}.d"))
+        if not found or found.is_vague:
+            return None
+        contents = [images_in(beside[one], suffix) if one else [] for one in found.paths]
+    except SkysmithError:
+        return None
+    own = next(
+        word
+        for word, one in zip(found.words, found.paths, strict=True)
+        if one and beside[one] == folder
+    )
+    paths = []
+    for word, files in zip(found.words, contents, strict=True):
+        names = (normalized(path.name), normalized(path.stem).replace(own, word) + suffix)
+        alike = (one for one in files if normalized(one.name) in names or len(files) == 1)
+        paths.append(next(alike, None))
+    found = replace(found, paths=tuple(paths), is_in_folders=True)
+    return found if len(found.present) >= 5 and path.absolute() in paths else None
 
 
 class Folder:
@@ -136,8 +205,13 @@ class Folder:
 
     def set_of(self, path: Path) -> FaceSet | None:
         """The fullest set that a file belongs to, if at least half of it is there."""
-        best = max(self._sets_of(path), key=lambda found: len(found.present), default=None)
-        return None if best and best.is_vague and len(best.present) < 5 else best
+        # Of five numbered files, the last is likelier to be missing than the first.
+        best = max(
+            self._sets_of(path),
+            key=lambda found: (len(found.present), not found.is_vague, found.missing != 0),
+            default=None,
+        )
+        return None if best and len(best.words[0]) == 1 and len(best.present) < 5 else best
 
     def _sets_of(self, path: Path) -> Iterator[FaceSet]:
         stem = normalized(path.stem)
@@ -155,8 +229,18 @@ class Folder:
                 paths = tuple(self._named(other, path) for other in stems)
                 is_minecraft = words[0] == "0" and "panorama" in before
                 pattern = spelled[: len(before)], spelled[len(stem) - len(after) :]
+                # Six letters name faces, unless they are a part of the alphabet.
+                is_series = (
+                    words[0].isdigit()
+                    or None in paths
+                    or any(before + letter + after in self.by_stem for letter in "acg")
+                )
                 yield FaceSet(
-                    paths, tuple(words), "minecraft" if is_minecraft else convention, pattern
+                    paths,
+                    tuple(words),
+                    "minecraft" if is_minecraft else convention,
+                    pattern,
+                    is_vague=len(words[0]) == 1 and is_series and not is_minecraft,
                 )
 
     def _counts_past_six(self, before: str, after: str) -> bool:
@@ -173,7 +257,7 @@ class Folder:
 
 def unnamed_set(paths: Sequence[Path]) -> FaceSet:
     """Six files whose names say nothing; only their seams can."""
-    return FaceSet(tuple(sorted(paths, key=_natural_order)), tuple("012345"), "gl")
+    return FaceSet(tuple(sorted(paths, key=_natural_order)), tuple("012345"), "gl", is_vague=True)
 
 
 def _places(word: str, stem: str) -> Iterator[tuple[str, str]]:

@@ -1,19 +1,20 @@
 """Opens one sky, whether it is one file or six."""
 
+import warnings
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
-from .. import detection, parallel
+from .. import detection
 from ..detection import Detection
-from ..errors import SkysmithError
+from ..errors import SkysmithError, SkysmithWarning
 from ..formats import sanitize
 from ..formats.image import Image
 from ..layouts import CONVENTIONS, LAYOUTS
-from ..sphere_map import SphereMap
-from . import discovery
-from .assembly import assemble
+from ..sphere_map import Cutout, SphereMap
+from . import bleed, discovery, transparency
+from .assembly import assemble, cells_in
 from .discovery import Paths
 from .face_sets import FaceSet
 from .overrides import Overrides
@@ -27,9 +28,24 @@ class Sky:
     images: list[Image]
     detection: Detection
     name: str
+    missing: int | None = None
+    """The place of a cube's absent face among the images."""
 
     def assemble(self) -> SphereMap:
-        return assemble(self.images, self.detection.spec)
+        return assemble(self.images, self.detection.spec, self.missing)
+
+    def assemble_with_alpha(self) -> SphereMap:
+        """For conversion. A world has no use for alpha."""
+        environment = self.assemble()
+        spec = self.detection.spec
+        if alphas := transparency.alpha_images(self.images, spec):
+            alpha = assemble(alphas, spec, self.missing)
+            if not transparency.is_opaque(alpha):
+                own = transparency.own_colors(self.images)
+                environment.cutout = Cutout(
+                    alpha, assemble(own, spec, self.missing) if own else None
+                )
+        return environment
 
 
 def detect(path: Paths, **overrides: Any) -> Detection:
@@ -39,7 +55,15 @@ def detect(path: Paths, **overrides: Any) -> Detection:
 
 def load_map(path: Paths, **overrides: Any) -> SphereMap:
     """The sky in these files. The keywords, those of `Overrides`, replace what is detected."""
-    return open_sky(path, **overrides).assemble()
+    sky = open_sky(path, **overrides)
+    warn(sky.name, sky.detection.warnings())
+    return sky.assemble_with_alpha()
+
+
+def warn(name: str, messages: Sequence[str]) -> None:
+    """For scripts, which have no other way to hear."""
+    for message in messages:
+        warnings.warn(f"{name}: {message}", SkysmithWarning, stacklevel=4)
 
 
 def open_sky(path: Paths, **keywords: Any) -> Sky:
@@ -52,7 +76,14 @@ def open_sky(path: Paths, **keywords: Any) -> Sky:
         sky = (_open_faces if is_meant else _open_faces_or_one)(first, face_set, overrides)
     else:
         sky = _open_one(first, overrides)
-    return replace(sky, detection=overrides.applied_to(sky.detection))
+    found, notes = overrides.applied_to(sky.detection), sky.detection.notes
+    if spoilt := bleed.find(cells_in(sky.images, found.spec), found.spec):
+        notes += (
+            f"Filler had bled into {len(spoilt)} edges of faces, so up to "
+            f"{max(depth for _, depth in spoilt)} lines of each were replaced. "
+            "Switch off bleed removal to keep them.",
+        )
+    return replace(sky, detection=replace(found, notes=notes))
 
 
 def _open_faces(first: Path, face_set: FaceSet | None, overrides: Overrides) -> Sky:
@@ -61,22 +92,29 @@ def _open_faces(first: Path, face_set: FaceSet | None, overrides: Overrides) -> 
         raise SkysmithError(
             f"{first.name} is one face of a cube, and the others were not found. Choose all six."
         )
-    if len(face_set.present) < 6:
-        raise face_set.incomplete()
-    read = partial(sanitize.read, colorspace=overrides.colorspace)
-    images = parallel.parallel_map("Reading", read, face_set.present)
-    return Sky(face_set.present, images, face_set.detect(images), face_set.name)
+    images = face_set.read(overrides.colorspace)
+    notes = _show_alpha(images)
+    if face_set.missing is not None:
+        notes += (f"{face_set.missing_names()} is missing, and was filled from its neighbours.",)
+    found = replace(face_set.detect(images), notes=notes)
+    return Sky(face_set.present, images, found, face_set.name, face_set.missing)
+
+
+def _show_alpha(images: list[Image]) -> tuple[str, ...]:
+    is_shown = transparency.show_over_background(images)
+    return ("The picture is in the alpha, and is shown over a plain colour.",) * is_shown
 
 
 def _open_faces_or_one(first: Path, face_set: FaceSet, overrides: Overrides) -> Sky:
     """Files that are only numbered or lettered are a cube if their seams say so."""
-    if len(face_set.present) < 6:
-        return _open_one(first, overrides, face_set.incomplete())
     sky = _open_faces(first, face_set, overrides)
     if overrides.convention or overrides.faces or sky.detection.is_sure:
         return sky
+    alone = detection.of_image(sky.paths[0], sky.images[sky.missing == 0])
+    if discovery.is_one_cube(sky.detection, alone):
+        return sky
     refusal = SkysmithError(
-        f"{first.name} is no environment map by itself, and does not join the five files named "
+        f"{first.name} is no environment map by itself, and does not join the files named "
         "like it. If they are a cube's faces, choose all six."
     )
     return _open_one(first, overrides, refusal)
@@ -84,6 +122,7 @@ def _open_faces_or_one(first: Path, face_set: FaceSet, overrides: Overrides) -> 
 
 def _open_one(path: Path, overrides: Overrides, refusal: SkysmithError | None = None) -> Sky:
     image = sanitize.read(path, overrides.colorspace)
+    notes = _show_alpha([image])
     found = None if overrides.layout else detection.of_image(path, image, overrides.crop)
     # Some conventions have only one layout, so naming them names it.
     convention = overrides.convention or "gl"
@@ -93,9 +132,9 @@ def _open_one(path: Path, overrides: Overrides, refusal: SkysmithError | None = 
     if found is None:
         height, width = image.pixels.shape[:2]
         raise refusal or SkysmithError(
-            f"{path.name} ({width} x {height}) does not look like an environment map: it has no "
-            "disc, no cube faces that join, and does not wrap round. If it is one, name its layout."
+            f"{path.name} ({width} x {height}) does not look like an environment map: it is not a "
+            "whole panorama, a disc, or cube faces that join. If it is one, name its layout."
         )
     if found.spec.layout == "faces":
         return _open_faces(path, None, overrides)
-    return Sky([path], [image], found, path.stem)
+    return Sky([path], [image], replace(found, notes=notes), path.stem)

@@ -15,7 +15,11 @@ def cropped(pixels: Array, region: Region) -> Array:
 
 
 def cells_of(
-    images: Sequence[Array], layout: Layout, crop: Region, padding: int = 0
+    images: Sequence[Array],
+    layout: Layout,
+    crop: Region,
+    padding: int = 0,
+    grid: Sequence[float] | None = None,
 ) -> list[Array]:
     """Views of every cell as it is stored. They are empty if the image is too small."""
     if layout.name == "faces":
@@ -23,6 +27,12 @@ def cells_of(
     pixels = cropped(images[0], crop)
     count, (height, width) = layout.columns * layout.rows, pixels.shape[:2]
     boxes = (layout.box(cell, width, height, padding) for cell in range(count))
+    if grid:
+        across, down = np.split(np.array(grid), [layout.columns - 1])
+        rows = np.split(pixels, np.rint(down * height).astype(int))
+        return [
+            cell for row in rows for cell in np.hsplit(row, np.rint(across * width).astype(int))
+        ]
     return [pixels[top:bottom, left:right] for left, top, right, bottom in boxes]
 
 

@@ -34,6 +34,7 @@ class Layout:
     """A layout for cubes also holds the other maps of six faces."""
     cells: str = ""
     """An arrangement that does not follow the convention's order."""
+    is_exportable: bool = True
 
     @property
     def is_cube(self) -> bool:
@@ -48,7 +49,7 @@ class Layout:
 
     def arrangement(self, convention: str) -> Arrangement:
         if not self.is_cube:
-            return tuple(map(Placement, range(self.columns * self.rows)))
+            return tuple(map(Placement, range(PROJECTIONS[self.projection].faces)))
         rules = CONVENTIONS[convention]
         return self.parse(rules.exceptions.get(self.name) or self.cells or rules.order)
 
@@ -108,5 +109,7 @@ LAYOUTS = {
         Layout("faces", "Six files", 6, 1),
         Layout("cubemap", "DDS or KTX cubemap", 1, 6),
         *(_own_layout(name) for name, map in PROJECTIONS.items() if map.faces != 6),
+        Layout("cylindrical", "Cylindrical panorama", projection="latlong", is_exportable=False),
+        Layout("vr180", "VR180", 2, projection="latlong", is_exportable=False),
     )
 }

@@ -20,5 +20,6 @@ def parse(text: str) -> LayoutSpec | None:
     match = re.fullmatch(VERSION + r" (\w+) (\w+) (\w+)(?: (\d+\.\d+))? *", text)
     if not (match and match[1] in LAYOUTS and match[2] in CONVENTIONS and match[3] in PROJECTIONS):
         return None
-    spec = LayoutSpec(match[1], match[2], match[3], fov=float(match[4]) if match[4] else None)
+    fov = float(match[4]) if match[4] else None
+    spec = LayoutSpec(match[1], match[2], match[3], fov=fov, remove_bleed=False)
     return spec if LAYOUTS[spec.layout].holds(spec.projection) else None

@@ -1,6 +1,6 @@
 """All that must be known about an image to wrap it round the sphere."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from ..errors import SkysmithError
@@ -27,11 +27,27 @@ class LayoutSpec:
     span: Region = WHOLE
     """The part of a whole lat-long that the image holds."""
     mirror: bool = False
+    grid: tuple[float, ...] | None = None
+    """Where cells are uneven: the lines between columns, then rows, as fractions of the crop."""
+    lenses: tuple[float, ...] | None = None
+    """The x, y, radius, turn and curve of a dual fisheye's front circle, then of its back one."""
+    pose: tuple[float, float] | None = None
+    """The camera's pitch and roll in degrees, as GPano gives them."""
+    remove_bleed: bool = field(default=True, compare=False)
 
     @property
     def options(self) -> dict[str, Any]:
         """The keywords that make `load` read a file this way."""
         return asdict(self)
+
+    @property
+    def selection(self) -> dict[str, Any]:
+        """As `options`, without those that go without saying."""
+        plain = LayoutSpec("", "", LAYOUTS[self.layout].projection).options
+        if not LAYOUTS[self.layout].is_cube or self.faces:
+            plain["convention"] = "gl"
+        plain["remove_bleed"] = self.remove_bleed
+        return {name: value for name, value in self.options.items() if value != plain[name]}
 
     @property
     def arrangement(self) -> Arrangement:
@@ -56,6 +72,8 @@ class LayoutSpec:
         """A short name for this spec, as an alternative to `other`."""
         if (self.layout, self.crop, self.mirror) != (other.layout, other.crop, other.mirror):
             return self.label
+        if self.lenses != other.lenses:
+            return self._lens_note() or "Lenses upright"
         if self.span != other.span:
             return self._coverage() or "Whole sphere"
         if self.arrangement == other.arrangement:
@@ -78,11 +96,21 @@ class LayoutSpec:
             "cropped": self.crop != WHOLE,
             self._coverage().lower(): self.span != WHOLE,
             "mirrored": self.mirror,
+            "levelled": self.pose,
+            self._lens_note().lower(): self._lens_note(),
         }
         return ", ".join([layout.label, *parts, *(note for note in notes if notes[note])])
 
+    def _lens_note(self) -> str:
+        quarters = round(self.lenses[3] / 90) % 4 if self.lenses else 0
+        if self.lenses and self.lenses[4] == 1:
+            return "Orthographic"
+        return f"Turned {90 * quarters}°" if quarters else ""
+
     def _coverage(self) -> str:
-        left, top, right, _ = self.span
+        left, top, right, bottom = self.span
         if right - left < 1:
             return "Partial"
-        return "" if self.span == WHOLE else "Band" if top else "Upper part"
+        if top:
+            return "Band"
+        return "" if self.span == WHOLE else "Upper half" if bottom == 0.5 else "Upper part"

@@ -2,6 +2,7 @@
 
 from ..errors import SkysmithError, choose
 from .cube import CUBE
+from .dual_fisheye import DUAL_FISHEYE
 from .dual_paraboloid import DUAL_PARABOLOID
 from .eac import EAC
 from .fisheye import ANGULAR, dome, fisheye
@@ -29,6 +30,7 @@ PROJECTIONS = {
         OCTAHEDRAL,
         OCTAHEDRAL_EQUAL_AREA,
         DUAL_PARABOLOID,
+        DUAL_FISHEYE,
     )
 }
 LENSES = {"fisheye": fisheye, "dome": dome}
@@ -44,4 +46,12 @@ def find(name: str, fov: float | None = None) -> Projection:
     return LENSES[projection.name](fov)
 
 
-__all__ = ["CUBE", "LENSES", "OCTAHEDRAL_EQUAL_AREA", "PROJECTIONS", "Projection", "find"]
+__all__ = [
+    "CUBE",
+    "LATLONG",
+    "LENSES",
+    "OCTAHEDRAL_EQUAL_AREA",
+    "PROJECTIONS",
+    "Projection",
+    "find",
+]

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise, product
-from math import ceil, cos, radians, sin
+from math import ceil
 from typing import NamedTuple
 
 import numpy as np
@@ -38,17 +38,17 @@ class Conversion:
     """A source made ready for one target. `render` then makes any of the target's faces."""
 
     def __init__(
-        self, source: Source, colorspace: str, target: Projection, size: int, rotation: float
+        self, source: Source, colorspace: str, target: Projection, size: int, rotation: Array
     ) -> None:
+        """`rotation` is a matrix that takes the source's directions to the target's."""
         self.target, self.shape = target, texels.shape_of(target, size)
         self.sectors = symmetry.sector_count(target, self.shape)
-        angle = radians(rotation)
-        self.rotation = np.array(
-            [(cos(angle), -sin(angle), 0), (sin(angle), cos(angle), 0), (0, 0, 1)]
-        )
+        self.rotation = rotation
         detail = source.shape[0] / source.projection.relative_size
         ratio = detail / (size / target.relative_size)
-        bright = highlights.find(source, colorspace, ratio)
+        # Nearest texels keep pixel art's own colours, so nothing is averaged or spread.
+        ratio = min(ratio, 1) if source.is_nearest else ratio
+        bright = None if source.is_nearest else highlights.find(source, colorspace, ratio)
         self.extra = bright and highlights.splat(bright, source, self.rotation, target, self.shape)
 
         # At the same detail, texels are blended as they are stored, as graphics cards blend them.
@@ -136,7 +136,9 @@ class Conversion:
         s = ((columns + 0.5) / (self.shape[1] * n)).astype(np.float32)
         t = ((rows + 0.5) / (self.shape[0] * n)).astype(np.float32)
         x, y, z = (part.ravel() for part in self.target.direction(face, s, t))
-        if self.rotation[0, 0] != 1:
+        if self.rotation[2, 2] != 1:
+            x, y, z = (a * x + b * y + c * z for a, b, c in self.rotation.T.tolist())
+        elif self.rotation[0, 0] != 1:
             cosine, sine = self.rotation[:2, 0].tolist()
             x, y = cosine * x + sine * y, cosine * y - sine * x
         weights = self._weights(rows, columns, s, t)

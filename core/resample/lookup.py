@@ -43,6 +43,8 @@ class Source:
     """Each is (height, width, 3), with its pixels packed: see `addressable`."""
     decode: Callable[[Array], Array] = lambda pixels: pixels
     """Applied to texels before they are blended."""
+    is_nearest: bool = False
+    """Each look-up takes one texel."""
 
     @property
     def shape(self) -> Shape:
@@ -92,7 +94,9 @@ class Lookup:
             self.unsort[order] = np.arange(len(order))
         on_edge = np.flatnonzero(runs == len(source.views)) if counts[-2] else slice(0)
         self.edge_directions = np.stack([x[on_edge], y[on_edge], z[on_edge]], axis=-1)
-        self.rows, self.columns, weights = _taps(rows[: self.ends[-3]], columns[: self.ends[-3]])
+        self.rows, self.columns, weights = _taps(
+            rows[: self.ends[-3]], columns[: self.ends[-3]], source.is_nearest
+        )
         # NumPy multiplies arrays of one shape several times faster than it broadcasts.
         self.weights = [np.stack([weight] * 3, axis=-1) for weight in weights]
 
@@ -147,6 +151,10 @@ def across_edges(source: Source, directions: Array) -> Array:
     """The slow look-up, for the few points that have a tap on a neighbouring face."""
     if not len(directions):
         return np.empty((0, 3), np.float32)
+    if source.is_nearest:
+        face, s, t = source.projection.locate(*directions.T)
+        rows, columns = (t * source.shape[0]).astype(int), (s * source.shape[1]).astype(int)
+        return _nearest_texels(source, face, rows, columns)
     return _blend_slowly(source, _texels_or_neighbours, *directions.astype(np.float64).T)
 
 
@@ -186,9 +194,13 @@ def border_of(source: Source, face: int, border: int) -> Border:
     )
 
 
-def _taps(rows: Array, columns: Array) -> tuple[Array, Array, list[Array]]:
+def _taps(
+    rows: Array, columns: Array, is_nearest: bool = False
+) -> tuple[Array, Array, list[Array]]:
     top, left = np.floor(rows), np.floor(columns)
     down, right = (part.astype(np.float32, copy=False) for part in (rows - top, columns - left))
+    if is_nearest:
+        down, right = np.rint(down), np.rint(right)
     up, back = 1 - down, 1 - right
     weights = [up * back, up * right, down * back, down * right]
     return top.astype(np.intp), left.astype(np.intp), weights

@@ -111,6 +111,7 @@ class Detected(TypedDict):
     label: str
     confidence: float
     reasons: list[str]
+    notes: NotRequired[list[str]]
 
 
 class Alternative(Detected):
@@ -126,6 +127,7 @@ class ImportRecord(TypedDict):
     name: str
     texture: str
     size: int | None
+    filter: NotRequired[str]
     colorspace: str | None
     overrides: dict[str, Any]
     has_faces: bool

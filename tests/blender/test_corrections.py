@@ -109,3 +109,29 @@ def test_a_worker_can_prepare_every_texture(scene, tmp_path, texture):
     expected = sky_world.of().image.pixels[:], sky_world.of().record
     importing.replace(scene, Worker(importing.preparation(sky_world.of(), tmp_path)).result())
     assert (sky_world.of().image.pixels[:], sky_world.of().record) == expected
+
+
+def test_nearest_texels_last_through_corrections_and_can_be_undone(scene, tmp_path):
+    cells = np.random.default_rng(0).choice([0, 255], (6, 4, 4, 3)).astype(np.uint8)
+    path = files.write(tmp_path / "a.png", np.hstack(cells))
+    skysmith.import_environment(path, filter="nearest", layout="strip_horizontal", convention="gl")
+    bpy.ops.skysmith.mirror_sky()
+    assert (np.minimum(shown().linear(), 1 - shown().linear()) < 0.01).mean() > 0.97
+    bpy.ops.skysmith.change_texture(filter="LINEAR")
+    assert (np.minimum(shown().linear(), 1 - shown().linear()) < 0.01).mean() < 0.6
+
+
+def test_an_import_takes_the_candidate_that_was_picked(scene, tmp_path):
+    path = files.in_doubt(tmp_path)
+    choices = skysmith.detect(path).choices
+    bpy.ops.skysmith.import_environment(filepath=str(path), candidate="SECOND")
+    assert sky_world.of(scene).record["detected"]["label"] == choices[1].spec.label
+
+
+def test_notes_are_kept_and_five_faces_are_read_again(scene, tmp_path):
+    for word, face in zip(("px", "nx", "py", "pz", "nz"), "RLUFB", strict=True):
+        path = files.write(tmp_path / f"{word}.png", files.faces()[face])
+    bpy.ops.skysmith.import_environment(filepath=str(path), remove_bleed=False)
+    bpy.ops.skysmith.change_texture(texture="LATLONG")
+    assert "ny.png is missing" in sky_world.of(scene).record["detected"]["notes"][0]
+    assert files.error(shown()) < 0.025

@@ -47,3 +47,17 @@ def test_a_clean_sheet_stays_texel_for_texel(tmp_path, seed, rows):
         faces[:, [0, -1]] = faces[:, :, [0, -1]] = 0
     path = write(tmp_path / "a.png", arranged(faces, rows))
     assert np.array_equal(skysmith.load(path, layout=SHEETS[rows], convention="gl").faces, faces)
+
+
+def test_bleed_removal_is_told_can_be_switched_off_and_spares_our_own_files(tmp_path):
+    faces = np.array([encode(face, "linear", np.uint8) for face in painted("cube", 64).faces])
+    faces[2:4, :, [0, -1]] //= 2
+    faces[[0, 1, 5], 0] //= 2
+    faces[[0, 1, 5], -1] //= 2
+    path, reading = write(tmp_path / "a.png", arranged(faces, CROSS)), {"layout": SHEETS[CROSS]}
+    with pytest.warns(skysmith.SkysmithWarning, match="bled into"):
+        assert not np.array_equal(skysmith.load(path, **reading).faces, faces)
+    kept = skysmith.load(path, **reading, remove_bleed=False)
+    assert np.array_equal(kept.faces, faces)
+    (own,) = kept.save(tmp_path / "own.png", SHEETS[CROSS])
+    assert np.array_equal(skysmith.load(own).faces, faces) and not skysmith.detect(own).notes

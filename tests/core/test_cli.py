@@ -1,9 +1,11 @@
 import json
+import shlex
 
 import pytest
 
 import skysmith
 from skysmith.core.cli import main
+from skysmith.core.detection import model
 from support.files import error, faces, sheet, stored, write
 
 
@@ -90,3 +92,35 @@ def test_a_batch_never_writes_over_another_of_its_inputs(tmp_path):
     outcomes = skysmith.convert([tmp_path], tmp_path / "{name}.png", overwrite=True)
     assert all(outcome.error for outcome in outcomes)
     assert (first.read_bytes(), second.read_bytes()) == before
+
+
+@pytest.fixture
+def in_doubt(monkeypatch):
+    monkeypatch.setattr(model, "CAUTION", 1e12)
+
+
+def test_an_unsure_layout_names_its_candidates_and_the_options_that_select_them(
+    tmp_path, in_doubt, capsys
+):
+    path = str(write(tmp_path / "a.png", stored("latlong", 128)[0][24:104]))
+    found = skysmith.detect(path)
+    assert main(["convert", path, str(tmp_path / "b.png")]) == 0
+    first, *lines = capsys.readouterr().err.splitlines()
+    assert "unsure" in first and len(lines) == len(found.choices) > 2
+    for line, choice in zip(lines, found.choices, strict=True):
+        label, _, flags = line.partition("%): ")
+        assert choice.spec.label in label
+        assert main(["detect", path, "--json", *shlex.split(flags)]) == 0
+        record = json.loads(capsys.readouterr().out)
+        assert (record["layout"], record["is_sure"]) == (choice.layout, True)
+        assert record["span"] == pytest.approx(choice.span, abs=1e-4)
+    assert main(["detect", path]) == 0
+    assert "unsure" in capsys.readouterr().out
+
+
+def test_scripts_hear_of_an_unsure_layout(cross, in_doubt):
+    (outcome,) = skysmith.convert([cross], "out/")
+    assert outcome.written and "layout='cross_horizontal'" in outcome.warnings[0]
+    with pytest.warns(skysmith.SkysmithWarning, match="unsure"):
+        skysmith.load(cross)
+    assert not skysmith.convert([cross], "out2/", {"convention": "gl"})[0].warnings

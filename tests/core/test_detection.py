@@ -9,10 +9,11 @@ from skysmith import SkysmithError
 from skysmith.core.formats.color import encode
 from skysmith.core.orientation import ORIENTATIONS
 from skysmith.core.projections import texels
-from support.files import GL, error, faces, sheet, stored, write
+from support.files import GL, arranged, error, faces, sheet, stored, write
 from support.skies import landscape, painted
 
 RIGHT = 0.012
+OCTAHEDRA = ("octahedral", "octahedral_equal_area")
 SHEETS = {
     ".U../LFRB/.D..": "cross_horizontal",
     "..U./BLFR/..D.": "cross_horizontal",
@@ -42,7 +43,15 @@ def test_sheets_of_faces(tmp_path, rows, layout):
 
 @pytest.mark.parametrize(
     "name",
-    ["latlong", "mirror_ball", "angular", "healpix", "rhombic_dodecahedron", "dual_paraboloid"],
+    [
+        "latlong",
+        "mirror_ball",
+        "angular",
+        "healpix",
+        "rhombic_dodecahedron",
+        "dual_paraboloid",
+        "dual_fisheye",
+    ],
 )
 def test_other_maps(tmp_path, name):
     projection = skysmith.PROJECTIONS[name]
@@ -57,14 +66,24 @@ def test_other_maps(tmp_path, name):
     assert error(skysmith.load(path)) < RIGHT
 
 
-@pytest.mark.parametrize("has_ground", [True, False])
-def test_an_octahedral_map_offers_its_other_kind(tmp_path, has_ground):
+@pytest.mark.parametrize(
+    ("kinds", "has_ground"),
+    [
+        (OCTAHEDRA, True),
+        (OCTAHEDRA[::-1], True),
+        (OCTAHEDRA[::-1], False),
+        pytest.param(
+            OCTAHEDRA, False, marks=pytest.mark.xfail(strict=True, reason="clouds alone mislead it")
+        ),
+    ],
+)
+def test_an_octahedral_map_is_told_from_its_other_kind(tmp_path, kinds, has_ground):
     def sky(directions):
         return landscape(directions) * (has_ground | (directions[..., 2:] > 0))
 
-    pixels = encode(painted("octahedral", 160, sky).faces[0], "linear", np.uint8)
+    pixels = encode(painted(kinds[0], 160, sky).faces[0], "linear", np.uint8)
     found = skysmith.detect(write(tmp_path / "a.png", pixels))
-    assert {found.layout, found.alternatives[0].layout} == {"octahedral", "octahedral_equal_area"}
+    assert (found.layout, found.alternatives[0].layout) == kinds
 
 
 def half_sphere(name, seed):
@@ -218,16 +237,91 @@ def test_bad_overrides_are_refused(tmp_path, overrides):
 
 
 @pytest.mark.parametrize("seed", range(25))
-def test_any_small_picture_loads_or_is_refused(tmp_path, seed):
+def test_any_small_picture_loads_in_a_layout_that_it_has_room_for(tmp_path, seed):
     random = np.random.default_rng(seed)
     shape = np.multiply(
         [(1, 1), (1, 2), (3, 4), (6, 1), (2, 3), (1, 8)][seed % 6], random.integers(1, 4)
     )
     pixels = random.uniform(size=(*shape, 3)) * random.choice([0, 1, 1e30, -1])
     path = write(tmp_path / "a.exr", pixels.astype(np.float32))
-    for layout in (None, "latlong", "cross_vertical", "mirror_ball", "grid_3x2", "healpix"):
-        try:
-            sky = skysmith.load(path, layout=layout)
-        except SkysmithError:
-            continue
-        assert np.isfinite(sky.convert("cube", 4).linear()).all()
+    # The fewest rows and columns that give each cell a pixel. Only detection may refuse otherwise.
+    least = {"latlong": (1, 1), "cross_vertical": (4, 3), "mirror_ball": (1, 1), "grid_3x2": (2, 3)}
+    least |= {"healpix": (3, 4), "dual_fisheye": (1, 2), "cylindrical": (1, 1), "vr180": (1, 2)}
+    for layout, fewest in least.items():
+        if (shape < fewest).any():
+            with pytest.raises(SkysmithError, match="too small"):
+                skysmith.load(path, layout=layout)
+        else:
+            assert np.isfinite(skysmith.load(path, layout=layout).convert("cube", 4).linear()).all()
+    try:
+        assert np.isfinite(skysmith.load(path).convert("cube", 4).linear()).all()
+    except SkysmithError as refusal:
+        assert "not look like" in str(refusal)
+
+
+@pytest.mark.parametrize("up", range(4))
+@pytest.mark.parametrize("down", range(4))
+def test_a_cross_with_its_poles_in_any_column(tmp_path, up, down):
+    pixels = sheet("..../LFRB/....")
+    pixels[:64, 64 * up :][:, :64] = np.rot90(faces()["U"], 1 - up)
+    pixels[128:, 64 * down :][:, :64] = np.rot90(faces()["D"], down - 1)
+    assert error(skysmith.load(write(tmp_path / "a.png", pixels)), any_heading=True) < RIGHT
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_cross_with_margins_and_uneven_cells(tmp_path, seed):
+    random, color = np.random.default_rng(seed), [(255, 255, 255), (255, 0, 255)][seed % 2]
+    rows = ".U../LFRB/.D.." if seed < 6 else ".U./LFR/.D./.b."
+    pixels = arranged(stored("cube", 128), rows, color)
+    if seed % 3:  # The arms are thicker than the rest.
+        axis = int(seed >= 6)
+        lines = np.r_[:128, np.linspace(128, 255, 140).round(), 256 : pixels.shape[axis]]
+        pixels = pixels.take(lines.astype(int), axis)
+    top, left, bottom, right = random.integers(0, 50, 4)
+    framed = np.full(np.add(pixels.shape, (top + bottom, left + right, 0)), color, np.uint8)
+    framed[top:, left:][: len(pixels), : pixels.shape[1]] = pixels
+    sky = skysmith.load(write(tmp_path / "a.png", framed))
+    assert error(sky) < RIGHT and not (np.array(sky.faces) == color).all(axis=-1).any()
+
+
+def test_a_ball_with_a_margin_and_a_matcap(tmp_path):
+    path = write(
+        tmp_path / "a.png", np.pad(half_sphere("mirror_ball", 0), ((9, 30), (50, 70), (0, 0)))
+    )
+    assert error(skysmith.load(path)) < 0.02
+    right, down = np.meshgrid(*[2 * texels.centres(256) - 1] * 2)
+    ahead = np.sqrt(np.maximum(1 - right**2 - down**2, 0))
+    lit = np.maximum(0.7 * ahead - 0.5 * right - 0.5 * down, 0)[..., None]
+    clay = np.where(ahead[..., None] > 0, (0.1 + 0.7 * lit) * (0.8, 0.5, 0.4) + 0.3 * lit**40, 1)
+    path = write(tmp_path / "b.png", encode(clay.astype(np.float32), "linear", np.uint8))
+    assert skysmith.detect(path).layout == "mirror_ball"
+
+
+@pytest.mark.parametrize(
+    ("rows", "layout"), [("", "latlong"), (".U../LFRB/.D..", "cross_horizontal")]
+)
+def test_sparse_stars(tmp_path, rows, layout):
+    stars = np.zeros((6, 512, 512, 3), np.uint8)
+    stars[tuple(np.random.default_rng(0).integers((6, 512, 512), size=(3000, 3)).T)] = 230
+    pixels = (
+        arranged(stars, rows)
+        if rows
+        else skysmith.Environment("cube", stars).convert("latlong").faces[0]
+    )
+    found = skysmith.detect(write(tmp_path / "a.png", pixels))
+    assert (found.layout, found.faces, found.span) == (layout, None, (0, 0, 1, 1))
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_the_top_level_of_a_mip_atlas(tmp_path, order):
+    levels = [np.tile(stored("latlong", 128 >> n)[0], (1, 2**n, 1)) for n in range(6)]
+    pixels = np.vstack([*levels, np.zeros((4, 256, 3), np.uint8)][::order])
+    assert np.array_equal(skysmith.load(write(tmp_path / "a.png", pixels)).faces[0], levels[0])
+
+
+def test_a_shape_of_two_to_one_proves_nothing(tmp_path):
+    right, down = np.meshgrid(np.linspace(-0.7, 0.7, 512), np.linspace(-0.35, 0.35, 256))
+    rays = np.stack([np.ones_like(right), -right, -down], axis=-1)
+    light = landscape(rays / np.linalg.norm(rays, axis=-1, keepdims=True)).astype(np.float32)
+    with pytest.raises(SkysmithError, match="not look like"):
+        skysmith.load(write(tmp_path / "holiday.jpg", encode(light, "linear", np.uint8)))

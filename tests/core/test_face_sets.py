@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 import skysmith
-from skysmith import SkysmithError
+from skysmith import SkysmithError, SkysmithWarning
+from support.containers import vtf_bytes
 from support.files import error, faces, stored, write
 
 RIGHT = 0.012
@@ -18,6 +19,8 @@ def write_set(folder, pattern, words, order="RLUDFB", seed=0):
     ("pattern", "words", "order", "convention"),
     [
         ("{}.png", "px nx py ny pz nz", "RLUDFB", "gl"),
+        ("tycho_{}.png", "px mx py my pz mz", "RLUDFB", "gl"),
+        ("{}.png", "r l u d f b", "RLUDFB", "gl"),
         ("{}.png", "+x -x +y -y +z -z", "RLUDFB", "gl"),
         ("Nuit étoilée {} 2k.PNG", "PosX NegX PosY NegY PosZ NegZ", "RLUDFB", "gl"),
         ("sky_{}.tif", "c00 c01 c02 c03 c04 c05", "RLUDFB", "gl"),
@@ -58,10 +61,11 @@ def test_six_files_with_meaningless_names(tmp_path):
     assert error(skysmith.load(tmp_path), any_heading=True) < RIGHT
 
 
-def test_the_missing_face_is_named(tmp_path):
+def test_two_missing_faces_are_named(tmp_path):
     paths = write_set(tmp_path, "Dusk_{}.png", "rt lf up dn ft bk")
+    paths[2].unlink()
     paths[3].unlink()
-    with pytest.raises(SkysmithError, match=r"Dusk_rt\.png.*lacks Dusk_dn\.png"):
+    with pytest.raises(SkysmithError, match=r"Dusk_rt\.png.*lacks Dusk_up\.png, Dusk_dn\.png"):
         skysmith.load(paths[0])
 
 
@@ -100,3 +104,68 @@ def test_named_faces_of_any_shape_are_stretched(tmp_path):
     for path, face in zip(paths, faces().values(), strict=True):
         write(path, face.repeat(2, axis=0))
     assert error(skysmith.load(paths[0])) < RIGHT
+
+
+@pytest.mark.parametrize("absent", range(6))
+def test_a_missing_face_is_filled_from_its_neighbours(tmp_path, absent):
+    paths = write_set(tmp_path, "Dusk_{}.png", "px nx py ny pz nz")
+    paths[absent].unlink()
+    with pytest.warns(SkysmithWarning, match=rf"{paths[absent].name} is missing"):
+        sky = skysmith.load(paths[absent - 1])
+    made, true = sky.faces[absent].astype(int), list(faces().values())
+    assert all(np.array_equal(sky.faces[n], true[n]) for n in range(6) if n != absent)
+    for rim in (np.s_[[0, -1]], np.s_[:, [0, -1]]):
+        assert abs(made[rim] - true[absent][rim]).mean() < 5
+    assert abs(np.diff(made[16:48, 16:48], axis=1)).max() < 10
+
+
+def test_faces_with_any_extension(tmp_path):
+    paths = write_set(tmp_path, "sky512_{}.png", "rt lf up dn ft bk", "FBUDRL")
+    for suffix in (".tex", ".bin"):
+        paths = [path.rename(path.with_suffix(suffix)) for path in paths]
+        assert error(skysmith.load(paths[4])) < RIGHT
+
+
+@pytest.mark.parametrize("pattern", ["{}/0.png", "Sky.{0}/{0}.png"])
+def test_a_folder_for_each_face(tmp_path, pattern):
+    words = "right left top bottom front back"
+    for word in words.split():
+        (tmp_path / pattern.format(word)).parent.mkdir()
+    paths = write_set(tmp_path, pattern, words)
+    for choice in (paths[2], paths, tmp_path):
+        assert error(skysmith.load(choice)) < RIGHT
+    for number, inputs in enumerate((paths, [tmp_path])):
+        (outcome,) = skysmith.convert(inputs, tmp_path / f"out{number}", layout="latlong")
+        assert error(skysmith.load(outcome.written)) < RIGHT
+
+
+def test_a_material_leads_to_its_textures(tmp_path):
+    (folder := tmp_path / "materials" / "skybox").mkdir(parents=True)
+    (other := tmp_path / "materials" / "Art").mkdir()
+    for word, face in zip(("rt", "lf", "up", "dn", "ft", "bk"), "FBUDRL", strict=True):
+        (other / f"Tex{ord(face)}.vtf").write_bytes(vtf_bytes(faces()[face].tobytes(), 64, 64, 2))
+        (folder / f"dusk{word}.vmt").write_text(
+            f'"sky" {{\n// "$basetexture" "old"\n$BaseTextureTransform "scale 1 1"\n'
+            f'"$baseTexture" "art\\tex{ord(face)}"\n}}'
+        )
+    assert error(skysmith.load(folder / "duskup.vmt")) == error(skysmith.load(folder)) < RIGHT
+    (other / "Tex85.vtf").unlink()
+    with pytest.raises(SkysmithError, match=r"duskup\.vmt needs art.tex85\.vtf"):
+        skysmith.load(folder / "duskrt.vmt")
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_weak_seams_never_overrule_names(tmp_path, seed):
+    random = np.random.default_rng(seed)
+    cells = random.choice([0, 255], (6, 1, 1, 3)).astype(np.uint8).repeat(32, 1).repeat(32, 2)
+    cells[:, 12:20, 8:24] = 128
+    for word, cell in zip(("px", "nx", "py", "ny", "pz", "nz"), cells, strict=True):
+        path = write(tmp_path / f"{word}.png", cell)
+    assert np.array_equal(skysmith.load(path).faces, cells)
+
+
+@pytest.mark.parametrize("words", ["1 2 3 4 5 6", "px nx py ny pz nz"])
+def test_a_cube_with_z_up_is_stood_upright(tmp_path, words):
+    for word, face, turn in zip(words.split(), "FBRLUD", (1, 3, 2, 0, 1, 1), strict=True):
+        path = write(tmp_path / f"sky_{word}.png", np.rot90(faces()[face], turn))
+    assert error(skysmith.load(path), any_heading=True) < RIGHT

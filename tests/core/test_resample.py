@@ -114,3 +114,11 @@ def test_a_listener_can_cancel_and_no_thread_remains():
 def test_sizes_out_of_range_are_refused(size):
     with pytest.raises(SkysmithError, match="out of range"):
         painted("cube", 4).convert("latlong", size)
+
+
+def test_pitch_raises_the_front_and_roll_lowers_the_right():
+    sky, (sine, cosine) = painted("cube", 48), (0.5, 0.75**0.5)
+    raised = sky.convert("latlong", pitch=30, rotation=90).sample((0, cosine, sine))
+    assert raised == pytest.approx(sky.sample((1, 0, 0)), abs=0.003)
+    rolled = sky.convert("cube", roll=30).sample((0, -cosine, -sine))
+    assert rolled == pytest.approx(sky.sample((0, -1, 0)), abs=0.003)

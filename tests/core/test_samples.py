@@ -7,12 +7,21 @@ from support.samples import FOLDER, INDEX, RIGHT, difference, needs_samples
 pytestmark = needs_samples
 # Flat charts have no seams to go by.
 CHART_CONVENTIONS = {"py360_FRBLUD": "py360convert", "gl_negz_upright": "upright_back"}
+LINEAR_PNG = "grid_3x2/eac_labels/OutputER.png"
 
 
 @pytest.mark.parametrize("entry", [e for e in INDEX if "expected" in e], ids=lambda e: e["path"])
 def test_real_files_load_the_right_way_round(entry):
     convention = CHART_CONVENTIONS.get(entry["convention"]) if entry["test_chart"] else None
-    assert difference(entry, convention=convention) < RIGHT
+    # Its expected picture leaves out its linear ICC profile, which the next test shows to be true.
+    colorspace = "srgb" if entry["path"] == LINEAR_PNG else None
+    assert difference(entry, convention=convention, colorspace=colorspace) < RIGHT
+
+
+def test_a_linear_profile_gives_the_colours_of_the_picture_that_it_was_made_from():
+    twins = LINEAR_PNG, "latlong/eac_labels_source/EquiRectImage.png"
+    made, source = (skysmith.load(FOLDER / path).sample((1, 0, 0.7)) for path in twins)
+    assert made == pytest.approx(source, rel=0.06)
 
 
 def test_a_texture_array_is_no_sky():

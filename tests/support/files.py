@@ -55,3 +55,9 @@ def error(environment, seed=0, any_heading=False, mirror=1):
     turned = ((x + 1j * y * mirror) * 1j**quarters for quarters in range(4 if any_heading else 1))
     seen = (environment.sample(np.stack([one.real, one.imag, z], axis=-1)) for one in turned)
     return min(abs(colours - truth).mean() for colours in seen)
+
+
+def in_doubt(folder):
+    """A disc with no straight line to tell a ball from an angular map by."""
+    is_inside = np.hypot(*np.indices((192, 192)) - 95.5) < 96
+    return write(folder / "sky.png", stored("mirror_ball", 192)[0] * is_inside[..., None])

@@ -233,3 +233,17 @@ def use_the_dialogs():
         shading = bpy.context.space_data.shading
         assert (shading.type, shading.use_scene_world) == ("MATERIAL", True)
         shading.type = "SOLID"
+
+
+@story
+def pick_a_candidate():
+    path = files.in_doubt(folder() / "skies")
+    found = skysmith.detect(path)
+    assert not found.is_sure
+    yield from invoke("import_environment", filepath=str(path))
+    yield from until(lambda: not workers())
+    yield from screenshot("candidates")
+    yield from press("a")  # The letter of the button Angular Map.
+    yield from confirm("picked")
+    yield from until(sky)
+    assert sky().record["detected"]["label"] == found.choices[1].spec.label

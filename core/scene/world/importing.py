@@ -13,6 +13,7 @@ from bpy.types import Image, Object, Scene, World
 
 from ...errors import SkysmithError
 from ...importing.discovery import Paths
+from ...importing.loading import warn
 from ...sphere_map import SphereMap
 from ...worker import temporary_folder
 from .. import schema
@@ -42,6 +43,7 @@ def import_environment(
     texture: str = "auto",
     *,
     size: int | None = None,
+    filter: str = "linear",
     rotation: float = 0,
     pitch: float = 0,
     roll: float = 0,
@@ -61,20 +63,25 @@ def import_environment(
             raise SkysmithError(f"The sky's {name} is {value!r}. Set it to a number.")
     with temporary_folder() as folder:
         if isinstance(path, SphereMap):
-            prepared = preparing.from_environment(folder, path, "Sky", texture, size)
+            prepared = preparing.from_environment(folder, path, "Sky", texture, size, filter)
         else:
-            prepared = preparing.from_files(folder, absolute(path), texture, size, **overrides)
+            prepared = preparing.from_files(
+                folder, absolute(path), texture, size, filter, **overrides
+            )
+            warn(prepared.name, prepared.warnings)
         return install(scene, prepared, [*map(radians, (rotation, pitch, roll))], strength, pack)
 
 
 def reimport_environment(scene: Scene | None = None, **changes: Any) -> World:
     """Make the scene's sky again from its files, with the controls kept, and return its world.
 
-    `changes` are `texture`, `size`, another `path`, or keywords of `load`.
+    `changes` are `texture`, `size`, `filter`, another `path`, or keywords of `load`.
     """
     scene = level_scene(scene)
     with temporary_folder() as folder:
-        return replace(scene, preparation(sky_world.editable(scene), folder, **changes)())
+        prepared = preparation(sky_world.editable(scene), folder, **changes)()
+        warn(prepared.name, prepared.warnings)
+        return replace(scene, prepared)
 
 
 def absolute(given: Any) -> list[str]:
@@ -157,7 +164,13 @@ def stepping(sky: SkyWorld, folder: Path, step: int) -> Callable[[], Prepared]:
 
 def _texture_options(sky: SkyWorld) -> dict[str, Any]:
     record = sky.record
-    return {"texture": record["texture"], "size": record["size"]} if record else {}
+    if not record:
+        return {}
+    return {
+        "texture": record["texture"],
+        "size": record["size"],
+        "filter": record.get("filter", "linear"),
+    }
 
 
 def replace(scene: Scene, prepared: Prepared) -> World:
@@ -193,6 +206,11 @@ def replace(scene: Scene, prepared: Prepared) -> World:
 
 def _show(sky: SkyWorld, prepared: Prepared, image: Image) -> None:
     building.set_image(sky, image, prepared.projection, prepared.size)
+    # Any other interpolation is the user's own choice.
+    if prepared.filter == "nearest":
+        sky.texture.interpolation = "Closest"
+    elif sky.record and sky.record.get("filter") == "nearest":
+        sky.texture.interpolation = "Linear"
     building.set_sun(sky, prepared.sun)
     building.set_record(sky, prepared.record)
     schema.WorldRecord(sky.world).checksum = prepared.checksum

@@ -1,6 +1,7 @@
 """The slow half of an import. It needs no Blender, so a worker process can run it."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from os.path import abspath
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -17,7 +18,7 @@ from ...layouts import CONVENTIONS, LAYOUTS, LayoutSpec
 from ...projections import PROJECTIONS, Projection, texels
 from ...shader import atlas
 from ...shader.textures import TEXTURES
-from ...sphere_map import SphereMap
+from ...sphere_map import FILTERS, SphereMap
 from . import checksums
 from .sun_fit import SunFit, fit_sun
 
@@ -52,18 +53,26 @@ class Prepared:
     record: "ImportRecord | None" = None
     is_edited: bool = False
     """It was made from the user's pixels, and not from the record's files."""
+    filter: str = "linear"
+    warnings: Sequence[str] = ()
 
 
 def from_files(
-    folder: Path, path: Paths, texture: str = "auto", size: int | None = None, **overrides: Any
+    folder: Path,
+    path: Paths,
+    texture: str = "auto",
+    size: int | None = None,
+    filter: str = "linear",
+    **overrides: Any,
 ) -> Prepared:
     """`folder` is for a temporary image, and must last until Blender has packed it."""
-    texture = choose("texture", texture, TEXTURES)
+    texture, filter = choose("texture", texture, TEXTURES), choose("filter", filter, FILTERS)
     sky = loading.open_sky(path, **overrides)
     record: ImportRecord = {
         "paths": [abspath(one) for one in sky.paths],  # noqa: PTH100
         "texture": texture,
         "size": size,
+        "filter": filter,
         "name": sky.name,
         "colorspace": overrides.pop("colorspace", None),
         "overrides": overrides,
@@ -78,35 +87,41 @@ def from_files(
     is_native = (
         _blender_reads(sky) and texture in ("auto", "latlong") and size in (None, environment.size)
     )
+    warnings = sky.detection.warnings()
     del sky
     if is_native:
         prepared = _prepared(environment, name, file, environment.colorspace, is_temporary=False)
     else:
         # Rebinding lets the source's pixels go as soon as the texture's are made.
-        environment = _as_texture(environment, texture, size)
+        environment = _as_texture(environment, texture, size, filter)
         prepared = from_environment(folder, environment, name, environment.projection.name)
     record["checksums"] = (
         [prepared.checksum]
         if is_native
         else [checksums.of_file(Path(one)) for one in record["paths"]]
     )
-    prepared.record = record
+    prepared.record, prepared.filter, prepared.warnings = record, filter, warnings
     return prepared
 
 
 def from_environment(
-    folder: Path, environment: SphereMap, name: str, texture: str = "auto", size: int | None = None
+    folder: Path,
+    environment: SphereMap,
+    name: str,
+    texture: str = "auto",
+    size: int | None = None,
+    filter: str = "linear",
 ) -> Prepared:
-    environment = _as_texture(environment, choose("texture", texture, TEXTURES), size)
+    filter = choose("filter", filter, FILTERS)
+    environment = _as_texture(environment, choose("texture", texture, TEXTURES), size, filter)
     try:
         file = atlas.write(environment, folder / "atlas")
     except OSError as error:
         raise SkysmithError(
             f"The temporary folder cannot be written to: {error.strerror}."
         ) from None
-    return _prepared(
-        environment, name, file, "linear" if file.suffix == ".exr" else "srgb", is_temporary=True
-    )
+    colorspace = "linear" if file.suffix == ".exr" else "srgb"
+    return replace(_prepared(environment, name, file, colorspace, is_temporary=True), filter=filter)
 
 
 def from_edited(
@@ -124,13 +139,13 @@ def from_edited(
     return prepared
 
 
-def _as_texture(environment: SphereMap, texture: str, size: int | None) -> SphereMap:
+def _as_texture(environment: SphereMap, texture: str, size: int | None, filter: str) -> SphereMap:
     if texture == "auto":
         # A map that is a texture already goes in texel for texel.
         texture = environment.projection.name if environment.projection.name in TEXTURES else "cube"
     if texture == environment.projection.name and size is None:
         return environment
-    return environment.convert(texture, size)
+    return environment.convert(texture, size, filter=filter)
 
 
 def _blender_reads(sky: loading.Sky) -> bool:
@@ -171,4 +186,5 @@ def _detected(found: Detection) -> "Detected":
         "label": found.spec.label,
         "confidence": found.confidence,
         "reasons": list(found.reasons),
+        "notes": list(found.notes),
     }
