@@ -61,7 +61,9 @@ def test_the_zip_holds_only_the_product(folder):
         "operators",
         "panels",
     }
-    assert all(name.endswith((".py", "/")) for name in names if "/" in name)
+    data = [name for name in names if "/" in name and not name.endswith((".py", "/"))]
+    others = [name for name in data if not name.startswith("core/export/level/templates/")]
+    assert others == ["core/detection/model.npz"]
 
 
 def test_the_changelog_knows_this_version():
