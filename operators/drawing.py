@@ -12,7 +12,13 @@ from bpy.types import UILayout
 def draw(layout: UILayout | None, owner: object, *names: str) -> None:
     layout.use_property_split, layout.use_property_decorate = True, False
     for name in names:
-        layout.prop(owner, name)
+        if name == "size" and hasattr(owner, "is_size_automatic"):
+            row = layout.row(heading="Size")
+            row.prop(owner, "is_size_automatic")
+            if not owner.is_size_automatic:
+                layout.prop(owner, name, text=" ")
+        else:
+            layout.prop(owner, name)
 
 
 def draw_text(layout: UILayout | None, text: str, width: float, icon: str = "NONE") -> None:

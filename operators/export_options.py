@@ -15,7 +15,7 @@ from bpy.types import UILayout
 
 from ..core.scene.skybox import level_scene
 from .drawing import draw
-from .properties import ONCE, chosen, filter_menu, menu, rotation_field, size_field
+from .properties import ONCE, automatic_size_switch, chosen, filter_menu, menu, rotation_field, size_field
 
 if TYPE_CHECKING:
     from ..core.environment import Environment
@@ -91,6 +91,7 @@ class WritesMaps:
         items=[(name, *row) for name, row in FILE_TYPES.items()],
     )
     size: size_field()
+    is_size_automatic: automatic_size_switch()
     overwrite: BoolProperty(
         name="Overwrite", description="Replace files that already exist", options=ONCE
     )

@@ -17,6 +17,7 @@ from bpy_extras.io_utils import ImportHelper
 from ..core.formats.extensions import READABLE
 from .drawing import draw
 from .properties import ONCE, chosen, filter_menu, menu, size_field, texture_menu
+from .properties import ONCE, automatic_size_switch, chosen, menu, size_field, texture_menu
 
 
 class ChoosesFiles(ImportHelper):
@@ -54,6 +55,7 @@ class ChoosesTexture:
     texture: texture_menu()
     size: size_field(options=ONCE)
     filter: filter_menu(options=ONCE)
+    is_size_automatic: automatic_size_switch()
 
     def texture_keywords(self) -> dict[str, Any]:
         return {

@@ -3,7 +3,7 @@
 from functools import cache
 from typing import Any
 
-from bpy.props import EnumProperty, FloatProperty, IntProperty
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty
 
 from ..core.shader.textures import TEXTURES
 
@@ -75,6 +75,21 @@ def size_field(**more: Any) -> Any:
         min=0,
         soft_max=8192,
         **more,
+    )
+
+
+def automatic_size_switch() -> Any:
+    """Goes with `size_field`, and shows its 0 as a word."""
+
+    def is_automatic(operator: Any) -> bool:
+        return not operator.size
+
+    return BoolProperty(
+        name="Automatic",
+        description="Keep the sky's detail",
+        get=is_automatic,
+        set=lambda operator, is_on: setattr(operator, "size", 0 if is_on else 1024),
+        options={"HIDDEN", "SKIP_PRESET", "SKIP_SAVE"},
     )
 
 

@@ -12,6 +12,7 @@ from ..core.scene.skybox import level_scene
 from ..core.scene.world import sky_world
 from ..core.worker import temporary_folder
 from .base import SkysmithOperator, Status
+from .drawing import draw
 from .import_options import ChoosesTexture, OverridesDetection
 from .long import LongOperator, Steps
 
@@ -67,6 +68,9 @@ class SKYSMITH_OT_change_texture(ChoosesTexture, Correction):
         self.texture, self.size = record["texture"].upper(), record["size"] or 0
         self.filter = record.get("filter", "linear").upper()
         return context.window_manager.invoke_props_dialog(self)
+
+    def draw(self, _context: bpy.types.Context) -> None:
+        draw(self.layout, self, *self.texture_keywords())
 
     def changes(self, _record: ImportRecord) -> dict[str, Any]:
         return self.texture_keywords()

@@ -10,7 +10,7 @@ from ..projections import PROJECTIONS, texels
 from ..sphere_map import SphereMap
 from .tiles import angles
 
-HEIGHT = 96
+HEIGHT = 192
 MIN_BRIGHTNESS = 0.55
 EDGE = 0.85
 """A spot ends where it has faded to this share of its brightness."""

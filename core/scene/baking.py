@@ -20,6 +20,8 @@ from .world import sky_world
 INCLUDES = ("world", "skybox", "scene")
 MAX_SIZE = 8192
 MAX_SAMPLES = 1024
+SUN_CONTRAST = 500
+SUN_PATCH = 24
 
 
 def bake(
@@ -49,9 +51,7 @@ def faces(
         parallel.report("Baking", number / len(FRAMES))
         with ExitStack() as undo:
             if include == "world":
-                world, samples = rendering.world_copy(undo, scene), _world_samples(scene, size)
-                seen = rendering.world_view(scene, world, frame, size, 1, location, samples)
-                face = rendering.in_rec709(seen)
+                face = _world_face(scene, rendering.world_copy(undo, scene), frame, size, location)
             else:
                 ahead, right, down = frame
                 turn = Matrix(np.transpose([right, -down, -ahead]).tolist())
@@ -59,6 +59,26 @@ def faces(
                 rendering.aim(undo, stage, Matrix.LocRotScale(location, turn, None), size)
                 face = rendering.render(undo, stage)
         yield face
+
+
+def _world_face(
+    scene: Scene, world: World, frame: Sequence[Array], size: int, location: Sequence[float]
+) -> Array:
+    """A sun holds much of the light in a few pixels, so those get many more samples."""
+    samples = _world_samples(scene, size)
+    face = rendering.world_view(scene, world, frame, size, 1, location, samples)
+    brightness, patch = face.sum(axis=-1), min(SUN_PATCH, size)
+    if samples < MAX_SAMPLES and brightness.max() > SUN_CONTRAST * np.median(brightness) > 0:
+        peak = np.unravel_index(brightness.argmax(), brightness.shape)
+        top, left = np.clip(np.subtract(peak, patch // 2), 0, size - patch)
+        ahead, right, down = frame
+        ahead = (
+            ahead + ((2 * left + patch) * right + (2 * top + patch) * down) / size - right - down
+        )
+        face[top : top + patch, left : left + patch] = rendering.world_view(
+            scene, world, (ahead, right, down), patch, patch / size, location, MAX_SAMPLES
+        )
+    return rendering.in_rec709(face)
 
 
 def detail(world: World | None) -> int:

@@ -141,6 +141,19 @@ def test_the_ground_moves_to_a_new_sky_and_leaves_nothing_behind(scene):
     assert (sky.ground, texture.image, len(bpy.data.materials)) == (floor, sky.image, 1)
 
 
+def test_the_ground_works_with_a_3d_skybox(scene):
+    skysmith.import_environment(even(0.5))
+    scene.world.cycles.sampling_method = "NONE"
+    scene.camera = add("Camera", bpy.data.cameras.new("Camera"), (0, -8, 2), (90, 0, 0))
+    bpy.ops.mesh.primitive_cube_add(location=(1, 0, 1))
+    skysmith.add_ground()
+    bpy.ops.mesh.primitive_cone_add(location=(-16, 96, 0), radius1=16, depth=48)
+    hill, truth = bpy.context.object, render("cycles", 32, 32, 32)
+    hill.location, hill.scale = hill.location / 32, [1 / 32] * 3
+    skysmith.create_skybox([hill], 32)
+    assert abs(render("cycles", 32, 32, 32) - truth).mean() < 0.003 < truth[8:16, :16].std()
+
+
 def test_a_painted_sun_gets_a_light(scene, tmp_path):
     towards = np.array([0.48, -0.64, 0.6])
     (path,) = painted("cube", 64, with_painted_sun(towards)).save(tmp_path / "a.png")

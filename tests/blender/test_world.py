@@ -9,7 +9,7 @@ from skysmith.core.projections import texels
 from skysmith.core.scene.world import sky_world
 from skysmith.core.shader import atlas
 from support import files
-from support.process import run_script
+from support.process import REOPEN, run_script
 from support.rendering import census, ground, panorama, studio_light, wide_view
 from support.skies import painted, smooth
 
@@ -75,15 +75,6 @@ def test_a_lat_long_that_blender_would_misread_is_rebuilt(tmp_path):
     pixels[20, 30] = np.nan
     skysmith.import_environment(files.write(tmp_path / "a.exr", pixels))
     assert abs(panorama() - smooth(PANORAMA)).max() < 0.01
-
-
-REOPEN = """
-import sys, bpy
-blend, picture = sys.argv[-2:]
-bpy.ops.wm.open_mainfile(filepath=blend)
-bpy.context.scene.render.filepath = picture
-bpy.ops.render.render(write_still=True)
-"""
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,14 @@ import json
 import os
 import subprocess
 
+REOPEN = """
+import sys, bpy
+blend, picture = sys.argv[-2:]
+bpy.ops.wm.open_mainfile(filepath=blend)
+bpy.context.scene.render.filepath = picture
+bpy.ops.render.render(write_still=True)
+"""
+
 
 def run_script(path, *arguments, **environment):
     """Run a script in the kind of Blender that runs the tests, and return what it printed."""

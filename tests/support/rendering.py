@@ -20,15 +20,15 @@ def add(name, data, location=(0, 0, 0), rotation=(0, 0, 0)):
     return item
 
 
-def render(engine, width, height, samples=1, seed=0):
-    """Scene-linear pixels, top row first. Each is taken at its centre alone."""
+def render(engine, width, height, samples=1, seed=0, filter_width=0.01):
+    """Scene-linear pixels, top row first. By default each is taken at its centre alone."""
     scene = bpy.context.scene
     settings, cycles = scene.render, scene.cycles
     settings.engine, settings.resolution_percentage = ENGINES[engine], 100
     settings.resolution_x, settings.resolution_y = width, height
     cycles.samples = scene.eevee.taa_render_samples = samples
     cycles.use_denoising = cycles.use_adaptive_sampling = False
-    cycles.filter_width, settings.filter_size, cycles.seed = 0.01, 0, seed
+    cycles.filter_width, settings.filter_size, cycles.seed = filter_width, 0, seed
     settings.image_settings.file_format, settings.image_settings.color_depth = "OPEN_EXR", "32"
     with tempfile.TemporaryDirectory() as folder:
         settings.filepath = str(Path(folder, "render.exr"))
@@ -42,11 +42,11 @@ def backdrop(*arguments, **settings):
     return render(*arguments, **settings)
 
 
-def panorama(height=64, **settings):
+def panorama(height=64, location=(0, 0, 0), **settings):
     """The lat-long that Cycles's panoramic camera sees."""
     lens = bpy.data.cameras.new("Panorama")
     lens.type, lens.panorama_type = "PANO", "EQUIRECTANGULAR"
-    bpy.context.scene.camera = add("Panorama", lens, rotation=(90, 0, -90))
+    bpy.context.scene.camera = add("Panorama", lens, location, rotation=(90, 0, -90))
     return backdrop("cycles", 2 * height, height, **settings)
 
 
