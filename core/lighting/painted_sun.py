@@ -14,8 +14,8 @@ HEIGHT = 192
 MIN_BRIGHTNESS = 0.55
 EDGE = 0.85
 """A spot ends where it has faded to this share of its brightness."""
-MAX_RADIUS = radians(20)
-MIN_ROUNDNESS = 0.5
+MAX_RADIUS = radians(28)
+MIN_ROUNDNESS = 0.4
 MAX_RIVAL = 0.1
 """With a second round spot of this size, both are taken to be lamps."""
 SUN_TO_SKY = 2
@@ -65,9 +65,9 @@ def _largest_spot(directions: Array, areas: Array) -> tuple[Array, Array]:
 
 def _glow(environment: SphereMap, centre: Array, peak: float) -> Array | None:
     """The colour at the edge of the spot, if that is small and round."""
-    rays = _around(centre, np.linspace(0, MAX_RADIUS, 81), 16)
+    rays = _around(centre, np.linspace(0, MAX_RADIUS, 113), 16)
     # The ground may hide part of a low sun.
-    rays = rays[:, rays[len(rays) // 4, :, 2] > min(centre[2] - 0.01, 0.02)]
+    rays = rays[:, rays[len(rays) // 6, :, 2] > min(centre[2] - 0.01, 0.02)]
     light = environment.sample(rays)
     is_outside = light.mean(axis=2) < EDGE * peak
     ends = is_outside.argmax(axis=0)
