@@ -3,6 +3,7 @@
 import tempfile
 from collections.abc import Sequence
 from contextlib import ExitStack
+from math import isqrt
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ from ..projections.cube import FRAMES
 from . import compat, schema
 
 WORLD_SAMPLES = 8
+_LARGEST_GRID = 1024
 # Just above the horizon: below it many skies have their ground.
 _HORIZON_ROW = 7
 # One triangle that covers the whole image, so that no edge crosses it.
@@ -76,6 +78,9 @@ def world_view(
     graphics card and reproduces a world exactly. Its baker leaves the Render Result alone.
     """
     ahead, right, down = frame
+    # The baker's samples cover only the middle of a pixel, so it is given a finer grid.
+    grid = max(min(isqrt(samples // 2), _LARGEST_GRID // size), 1)
+    size, samples = size * grid, samples // grid**2
     with ExitStack() as undo:
         stage: Any = schema.tag(bpy.data.scenes.new("Skysmith Bake"), "bake")
         image = bpy.data.images.new(stage.name, size, size, float_buffer=True)
@@ -109,7 +114,19 @@ def world_view(
                 raise SkysmithError(f"The render failed: {str(error).strip()}") from None
         pixels = np.empty((size, size, 4), np.float32)
         image.pixels.foreach_get(pixels.ravel())
-    return np.ascontiguousarray(pixels[..., :3])
+    weights = rays(frame, reach, size)[1].astype(np.float32)[..., None] if grid > 1 else 1
+    pixels[..., 3] = 1
+    sums = (pixels * weights).reshape(size // grid, grid, -1, grid, 4).sum(axis=(1, 3))
+    return sums[..., :3] / sums[..., 3:]
+
+
+def rays(frame: Sequence[Array], reach: float, size: int) -> tuple[Array, Array]:
+    """The direction and the solid angle of each pixel of a `world_view`."""
+    ahead, right, down = frame
+    steps = ((np.arange(size) + 0.5) / size * 2 - 1) * reach
+    vectors = ahead + steps[:, None] * right + steps[:, None, None] * down
+    lengths = np.linalg.norm(vectors, axis=-1)
+    return vectors / lengths[..., None], (2 * reach / size) ** 2 / lengths**3
 
 
 def aim(undo: ExitStack, scene: Scene, view: Matrix, size: int) -> Any:

@@ -8,7 +8,7 @@ import skysmith
 from skysmith.core.scene import compat
 from skysmith.core.scene.world import sky_world
 from support.rendering import ENGINES, add, census, panorama
-from support.skies import painted, random_directions, smooth
+from support.skies import flux, painted, random_directions, smooth
 from support.skybox_scene import plug
 
 DIRECTIONS = random_directions(2000)
@@ -50,6 +50,14 @@ def test_baking_a_world_gives_it_back(scene, space):
     baked = skysmith.bake(48)
     assert abs(baked.sample(DIRECTIONS) / 1000 - smooth(DIRECTIONS)).max() < 0.01
     assert (census(), settings(scene)) == before
+
+
+@pytest.mark.parametrize("size", [16, 45, 64])
+def test_a_bake_keeps_the_light_of_a_sun_smaller_than_its_pixels(size):
+    pixels = np.full((256, 512, 3), 0.5, np.float32)
+    pixels[100, 77] = 50_000
+    skysmith.import_environment(sky := skysmith.Environment("latlong", [pixels]), rotation=size)
+    assert flux(skysmith.bake(size)) == pytest.approx(flux(sky), rel=0.005)
 
 
 def test_a_procedural_sky_is_baked_into_a_world(scene):

@@ -77,7 +77,9 @@ class Probe:
         vectors = self.view(direction, reach, socket, 33).reshape(-1, 3)
         lengths = np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
         errors = np.linalg.norm(vectors / lengths - target, axis=1)
-        return errors.min(), _rays(direction, reach, 33)[0].reshape(-1, 3)[errors.argmin()]
+        return errors.min(), rendering.rays(_frame(direction), reach, 33)[0].reshape(-1, 3)[
+            errors.argmin()
+        ]
 
     def sunlight(self, direction: Array, cone: float, ceiling: Array, socket: Any = None) -> Array:
         """The light that is lost when the sun node cuts the sun out."""
@@ -88,19 +90,10 @@ class Probe:
         self.nodes.feed(color, self.nodes.vector("MINIMUM", source, ceiling.tolist()))
         lost = whole - self.view(direction, reach, socket)
         self.nodes.feed(color, source)
-        rays, areas = _rays(direction, reach, SIZE)
+        rays, areas = rendering.rays(_frame(direction), reach, SIZE)
         is_inside = rays @ direction > np.cos(cone)
         return np.maximum(areas[is_inside] @ lost[is_inside], 0)
 
 
 def _frame(direction: Array) -> list[Array]:
     return [direction, *np.linalg.svd(direction[None])[2][1:]]
-
-
-def _rays(direction: Array, reach: float, size: int) -> tuple[Array, Array]:
-    """Each pixel's direction and solid angle."""
-    ahead, right, down = _frame(direction)
-    steps = ((np.arange(size) + 0.5) / size * 2 - 1) * reach
-    rays = ahead + steps[:, None] * right + steps[:, None, None] * down
-    lengths = np.linalg.norm(rays, axis=-1)
-    return rays / lengths[..., None], (2 * reach / size) ** 2 / lengths**3
