@@ -15,7 +15,17 @@ from bpy.types import UILayout
 
 from ..core.scene.skybox import level_scene
 from .drawing import draw
-from .properties import ONCE, automatic_size_switch, chosen, filter_menu, menu, rotation_field, size_field
+from .properties import (
+    ONCE,
+    automatic_size_switch,
+    chosen,
+    filter_menu,
+    menu,
+    pitch_field,
+    roll_field,
+    rotation_field,
+    size_field,
+)
 
 if TYPE_CHECKING:
     from ..core.environment import Environment
@@ -123,6 +133,8 @@ class WritesMaps:
     )
     filter: filter_menu()
     rotation: rotation_field()
+    pitch: pitch_field()
+    roll: roll_field()
     exposure: FloatProperty(
         name="Exposure",
         description="Brighten the sky, in stops",
@@ -143,7 +155,7 @@ class WritesMaps:
             "layout": chosen(self.image_layout),
             "size": self.size or None,
             "content": "sky" if self.content == "HARMONICS" else self.content.lower(),
-            "rotation": degrees(self.rotation),
+            **{name: degrees(getattr(self, name)) for name in ("rotation", "pitch", "roll")},
             "exposure": self.exposure,
             "filter": self.filter.lower(),
             "overwrite": self.overwrite,
@@ -154,4 +166,5 @@ class WritesMaps:
         header, body = layout.panel("skysmith_more", default_closed=True)
         header.label(text="Advanced")
         if body:
-            draw(body, self, "projection", "content", "depth", "filter", "rotation", "exposure")
+            draw(body, self, "projection", "content", "depth", "filter")
+            draw(body, self, "rotation", "pitch", "roll", "exposure")

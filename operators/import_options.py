@@ -16,8 +16,15 @@ from bpy_extras.io_utils import ImportHelper
 
 from ..core.formats.extensions import READABLE
 from .drawing import draw
-from .properties import ONCE, chosen, filter_menu, menu, size_field, texture_menu
-from .properties import ONCE, automatic_size_switch, chosen, menu, size_field, texture_menu
+from .properties import (
+    ONCE,
+    automatic_size_switch,
+    chosen,
+    filter_menu,
+    menu,
+    size_field,
+    texture_menu,
+)
 
 
 class ChoosesFiles(ImportHelper):

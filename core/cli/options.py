@@ -70,6 +70,8 @@ WRITING: dict[str, tuple[str, dict[str, Any]]] = {
             "help": "turn the sky anticlockwise, seen from above",
         },
     ),
+    "pitch": ("--pitch", {"type": float, "metavar": "DEGREES", "help": "raise the sky's front"}),
+    "roll": ("--roll", {"type": float, "metavar": "DEGREES", "help": "lower the sky's right"}),
     "exposure": ("--exposure", {"type": float, "metavar": "STOPS", "help": "brighten the sky"}),
     "filter": ("--filter", _one_of(FILTERS, "how texels are blended; nearest keeps pixel art")),
     "depth": ("--depth", _one_of(DEPTHS, "the type of each channel")),

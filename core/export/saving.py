@@ -6,6 +6,7 @@ from functools import partial
 from math import isfinite
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -34,6 +35,8 @@ def save(
     size: int | None = None,
     fov: float | None = None,
     rotation: float = 0,
+    pitch: float = 0,
+    roll: float = 0,
     exposure: float = 0,
     depth: str | int | None = None,
     content: str = "sky",
@@ -46,12 +49,13 @@ def save(
     if not (isfinite(exposure) and abs(exposure) <= 64):
         raise SkysmithError(f"An exposure is from -64 to 64 stops, not {exposure}.")
     extension = choose("file type", path.suffix, [*FORMATS, ".json"])
+    angles = {"rotation": rotation, "pitch": pitch, "roll": roll}
     if extension == ".json":
-        return _save_harmonics(environment, path, rotation, 2**exposure, overwrite)
+        return _save_harmonics(environment, path, angles, 2**exposure, overwrite)
     target = resolve(environment.projection, path, layout, convention, projection, fov, keep_warp)
     depths = depths_to_try(environment, extension, depth)
     keeps_alpha = content == "sky" and FORMATS[extension].has_alpha
-    levels = _levels(environment.with_cutout(keeps_alpha), target, content, size, rotation, filter)
+    levels = _levels(environment.with_cutout(keeps_alpha), target, content, size, angles, filter)
     if target.layout == "cubemap":
         groups = [[path]]
     else:
@@ -75,14 +79,14 @@ def _levels(
     target: Target,
     content: str,
     size: int | None,
-    rotation: float,
+    angles: dict[str, Any],
     filter: str,
 ) -> list[SphereMap]:
     """The maps to write: one, or a chain of mips."""
     convert = partial(SphereMap.convert, projection=target.projection, fov=target.fov)
     if content == "sky":
-        return [convert(environment, size=size, rotation=rotation, filter=filter)]
-    turned = environment.convert(environment.projection, rotation=rotation)
+        return [convert(environment, size=size, filter=filter, **angles)]
+    turned = environment.convert(environment.projection, **angles)
     if content == "irradiance":
         return [convert(lighting.irradiance(turned, min(size or 32, 128)), size=size)]
     return [convert(level) for level in lighting.prefilter(turned, size or 256)]
@@ -193,10 +197,10 @@ def _envmap(target: Target) -> int | None:
 
 
 def _save_harmonics(
-    environment: SphereMap, path: Path, rotation: float, gain: float, overwrite: Overwrite
+    environment: SphereMap, path: Path, angles: dict[str, Any], gain: float, overwrite: Overwrite
 ) -> list[Path]:
     with staged([path], overwrite) as (temporary,):
-        turned = environment.convert(environment.projection, rotation=rotation)
+        turned = environment.convert(environment.projection, **angles)
         description = lighting.describe_harmonics(lighting.harmonics(turned) * gain)
         temporary.write_text(json.dumps(description, indent=2) + "\n")
     return [path]

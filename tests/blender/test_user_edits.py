@@ -6,6 +6,7 @@ import shutil
 import bpy
 import numpy as np
 import pytest
+from mathutils import Euler
 
 import skysmith
 from skysmith.core.scene.world import exporting, sky_world
@@ -89,6 +90,21 @@ def test_an_export_is_what_the_world_shows(sky, tmp_path, edit):
     assert abs(seen - smooth(DIRECTIONS)).mean() > 0.05
     assert abs(written.sample(DIRECTIONS) - seen).mean() < 0.01 * seen.mean()
     assert (written.projection.name, written.size) == ("latlong", 64)
+
+
+def test_the_exports_own_angles_come_after_the_worlds(sky, tmp_path):
+    for own, (rotation, pitch, roll) in 2 * random_directions(6).reshape(3, 2, 3):
+        sky.rotation.default_value = own
+        bpy.ops.skysmith.export_environment(
+            filepath=str(tmp_path / "a.exr"),
+            rotation=rotation,
+            pitch=pitch,
+            roll=roll,
+            overwrite=True,
+        )
+        turn = np.array(Euler((roll, -pitch, rotation)).to_matrix() @ Euler(own).to_matrix())
+        written = skysmith.load(tmp_path / "a.exr").sample(DIRECTIONS)
+        assert abs(written - smooth(DIRECTIONS @ turn)).max() < 0.02
 
 
 def test_the_files_serve_only_while_they_are_unchanged(sky, tmp_path):

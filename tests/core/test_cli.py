@@ -1,12 +1,14 @@
 import json
 import shlex
 
+import numpy as np
 import pytest
 
 import skysmith
 from skysmith.core.cli import main
 from skysmith.core.detection import model
 from support.files import error, faces, sheet, stored, write
+from support.skies import painted
 
 
 @pytest.fixture
@@ -124,3 +126,17 @@ def test_scripts_hear_of_an_unsure_layout(cross, in_doubt):
     with pytest.warns(skysmith.SkysmithWarning, match="unsure"):
         skysmith.load(cross)
     assert not skysmith.convert([cross], "out2/", {"convention": "gl"})[0].warnings
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_pitch_and_roll_level_a_horizon(tmp_path, monkeypatch, seed):
+    """The sky's colours are its own directions, so each is seen where it has gone."""
+    monkeypatch.chdir(tmp_path)
+    pitch, roll = np.random.default_rng(seed).uniform(-1.4, 1.4, 2)
+    painted("latlong", 64, lambda d: d + 1).save("in.exr")
+    angles = [f"--pitch={np.degrees(pitch)}", f"--roll={np.degrees(roll)}"]
+    assert main(["convert", "in.exr", "out.exr", "--to", "cube", *angles]) == 0
+    front = np.cos(pitch), 0, np.sin(pitch)
+    right = np.sin(roll) * np.sin(pitch), -np.cos(roll), -np.sin(roll) * np.cos(pitch)
+    seen = skysmith.load("out.exr").sample([front, right]) - 1
+    assert abs(seen - [(1, 0, 0), (0, -1, 0)]).max() < 0.01

@@ -2,14 +2,19 @@
 
 from collections.abc import Callable
 from functools import partial
-from math import degrees, log2
+from math import degrees, log2, radians
 from pathlib import Path
 from typing import Any
+
+from mathutils import Euler
 
 from ...export.target import CONTAINERS, TARGETS
 from .. import compat
 from . import checksums, fingerprint, images, jobs, sources
 from .sky_world import NEUTRAL, SkyWorld
+
+ANGLES = {"roll": 1, "pitch": -1, "rotation": 1}
+"""As Blender's X, Y and Z."""
 
 
 def shows_its_files(sky: SkyWorld) -> bool:
@@ -27,19 +32,21 @@ def shows_its_files(sky: SkyWorld) -> bool:
             for name, value in controls.items()
         )
         and sky.strength.default_value > 0
-        and not any(sky.rotation.default_value[:2])
         and images.is_shown_as_imported(sky)
         and record.get("checksums") == [checksums.of_file(Path(one)) for one in sources.paths(sky)]
     )
 
 
 def from_files(
-    sky: SkyWorld, path: Path, rotation: float = 0, exposure: float = 0, **options: Any
+    sky: SkyWorld, path: Path, exposure: float = 0, **options: Any
 ) -> Callable[[], list[Path]]:
     """The job of writing a sky's files as the world shows them, with `Environment.save`."""
     record = sky.require_record()
     overrides = record["detected"]["options"] | {"colorspace": record["colorspace"]}
-    options["rotation"] = round(rotation + degrees(sky.rotation.default_value[2]), 4)
+    asked = [radians(options.get(name, 0)) * sign for name, sign in ANGLES.items()]
+    turn = Euler(asked).to_matrix() @ sky.rotation.default_value.to_matrix()
+    for (name, sign), angle in zip(ANGLES.items(), turn.to_euler()[:], strict=True):
+        options[name] = round(degrees(angle) * sign, 4)
     options["exposure"] = exposure + log2(sky.strength.default_value)
     return partial(jobs.export, sources.paths(sky), overrides, path, **options)
 
