@@ -20,8 +20,9 @@ from .world import sky_world
 INCLUDES = ("world", "skybox", "scene")
 MAX_SIZE = 8192
 MAX_SAMPLES = 1024
-SUN_CONTRAST = 500
+SUN_CONTRAST = 50
 SUN_PATCH = 24
+SUN_SAMPLES = 300_000
 
 
 def bake(
@@ -67,8 +68,10 @@ def _world_face(
     """A sun holds much of the light in a few pixels, so those get many more samples."""
     samples = _world_samples(scene, size)
     face = rendering.world_view(scene, world, frame, size, 1, location, samples)
-    brightness, patch = face.sum(axis=-1), min(SUN_PATCH, size)
-    if samples < MAX_SAMPLES and brightness.max() > SUN_CONTRAST * np.median(brightness) > 0:
+    brightness = face.sum(axis=-1)
+    if brightness.max() > SUN_CONTRAST * np.median(brightness) > 0:
+        # A coarse face has its sun in fewer pixels.
+        patch = min(max(SUN_PATCH * size // max(detail(world), size), 3), size)
         peak = np.unravel_index(brightness.argmax(), brightness.shape)
         top, left = np.clip(np.subtract(peak, patch // 2), 0, size - patch)
         ahead, right, down = frame
@@ -76,7 +79,13 @@ def _world_face(
             ahead + ((2 * left + patch) * right + (2 * top + patch) * down) / size - right - down
         )
         face[top : top + patch, left : left + patch] = rendering.world_view(
-            scene, world, (ahead, right, down), patch, patch / size, location, MAX_SAMPLES
+            scene,
+            world,
+            (ahead, right, down),
+            patch,
+            patch / size,
+            location,
+            SUN_SAMPLES // patch**2,
         )
     return rendering.in_rec709(face)
 
