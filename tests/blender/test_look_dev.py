@@ -11,12 +11,13 @@ from mathutils import Euler, Vector
 import skysmith
 from skysmith.core.projections import texels
 from skysmith.core.scene import compat
-from skysmith.core.scene.world import aiming, sky_world
+from skysmith.core.scene.world import aiming, images, sky_world
 from support import files
 from support.rendering import add, census, graded, ground, panorama, render, wide_view
 from support.skies import painted, random_directions, smooth, with_painted_sun
 
 PANORAMA = texels.directions(skysmith.PROJECTIONS["latlong"], (64, 128))[0]
+FORMAT_1 = Path(__file__).parent / "stored/worlds/v1_sun.blend"
 LUMINANCE = (0.2126, 0.7152, 0.0722)
 
 
@@ -221,7 +222,7 @@ def test_a_world_with_no_texture_is_not_adopted(scene):
 
 def test_a_world_of_format_1_gains_the_controls_and_looks_as_it_did():
     def look():
-        bpy.ops.wm.open_mainfile(filepath=str(Path(__file__).parent / "stored/worlds/v1_sun.blend"))
+        bpy.ops.wm.open_mainfile(filepath=str(FORMAT_1))
         world = bpy.context.scene.world
         world.cycles.sampling_method, world.cycles.sample_map_resolution = "MANUAL", 256
         return ground("cycles", 4), wide_view("cycles", (150, 0, 0))[0]
@@ -237,3 +238,18 @@ def test_a_world_of_format_1_gains_the_controls_and_looks_as_it_did():
     assert [node.type for node in sky.tree.nodes].count("OUTPUT_WORLD") == 1
     set_color(sky, Saturation=0)
     assert np.ptp(ground("cycles", 4).mean(axis=(0, 1))) < 1e-3
+
+
+@pytest.mark.parametrize("is_painted", [False, True])
+def test_paint_in_a_world_of_format_1_is_told_from_the_import(tmp_path, is_painted):
+    skysmith.unregister()
+    try:
+        bpy.ops.wm.open_mainfile(filepath=str(FORMAT_1))
+        if is_painted:
+            sky_world.of().image.pixels[0] = 0.25
+            sky_world.of().image.pack()
+        bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
+    finally:
+        skysmith.register()
+    bpy.ops.wm.revert_mainfile()
+    assert images.is_edited(sky_world.of()) == is_painted

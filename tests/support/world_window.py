@@ -116,8 +116,8 @@ def drop_six_files():
     record = sky().record
     record["detected"]["confidence"] = 0.3
     schema.WorldRecord(sky().world).imported = json.dumps(record)
-    yield from xdotool("mousemove", 700, 300, "mousemove", 300, 300)
-    sky().world.update_tag()
+    with in_viewport():
+        bpy.context.area.tag_redraw()
     yield from screenshot("unsure")
     check_drawn(PANELS)
 

@@ -20,6 +20,8 @@ def refit(scene: Scene, sky: SkyWorld) -> None:
     """After the user has changed the world's image or its nodes."""
     upgrading.complete(upgrading.upgraded(sky))
     with fingerprint.carried_over(sky):
+        if not sky.sun_light:
+            sun_light.put_back(sky)  # A world of format 1 is appended without its light.
         if images.is_shown_as_imported(sky) and schema.SunNodeRecord(sky.node("sun")).fit:
             building.set_sun(sky, building.stored_sun(sky))
         else:

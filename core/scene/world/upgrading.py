@@ -95,17 +95,16 @@ def _vouch_for_image(sky: SkyWorld) -> None:
         return
     checksum = images.checksum_of(image)
     images.unpack_as(image, bpy.path.basename(image.filepath), checksum)
-    if image.filepath.startswith("//textures/"):
+    if image.filepath.endswith(("_atlas.exr", "_atlas.tif")):
         is_intact = _is_our_atlas(image.packed_file.data[:1024])
     else:
         is_intact = checksum == checksums.of_file(Path(record["paths"][0]))
-    usual = "sRGB" if image.filepath.endswith(".tif") else "Linear Rec.709"
-    if is_intact and (image.colorspace_settings.name == usual or not sky.find("look_up")):
+    usual = "Linear Rec.709" if image.filepath.lower().endswith((".exr", ".hdr")) else "sRGB"
+    if is_intact and image.colorspace_settings.name == usual:
         images.stamp(image, checksum)
         schema.WorldRecord(sky.world).checksum = checksum
 
 
 def _is_our_atlas(header: bytes) -> bool:
-    """A TIFF, or an OpenEXR file with no compression and no alpha."""
-    is_plain = b"compression\0compression\0\x01\0\0\0\0" in header and b"\0A\0" not in header[:64]
-    return header.startswith(b"II") or is_plain
+    """Blender packs bytes as a PNG, and gives its OpenEXR files a pixel density."""
+    return header.startswith(b"II") or (header.startswith(b"v/1") and b"xDensity" not in header)
