@@ -28,13 +28,14 @@ def test_lighting_an_object_from_the_library(tmp_path):
     for obj in bpy.context.scene.objects:
         obj.hide_render = True
     scene, eye = bpy.context.scene, bpy.context.scene.camera.location
-    seen = panorama(256, eye, samples=16, filter_width=1)
+    scene.cycles.pixel_filter_type = "BOX"  # Each pixel is then the mean of what it covers.
+    seen = panorama(256, eye, samples=16)
     # The sun's few pixels need far more samples.
     row, column = np.unravel_index(seen[..., 0].argmax(), (256, 512))
     scene.render.use_border = True
     scene.render.border_min_x, scene.render.border_max_x = (column + np.array([-8, 8])) / 512
     scene.render.border_min_y, scene.render.border_max_y = 1 - (row + np.array([8, -8])) / 256
-    sun = panorama(256, eye, samples=4096, filter_width=1)
+    sun = panorama(256, eye, samples=4096)
     seen = np.where(sun > 0, sun, seen)
     written = skysmith.load(tmp_path / "export.exr")
     truth = skysmith.Environment("latlong", [seen]).convert("latlong", 64)

@@ -20,7 +20,7 @@ def add(name, data, location=(0, 0, 0), rotation=(0, 0, 0)):
     return item
 
 
-def render(engine, width, height, samples=1, seed=0, filter_width=0.01):
+def render(engine, width, height, samples=1, seed=0):
     """Scene-linear pixels, top row first. By default each is taken at its centre alone."""
     scene = bpy.context.scene
     settings, cycles = scene.render, scene.cycles
@@ -28,7 +28,7 @@ def render(engine, width, height, samples=1, seed=0, filter_width=0.01):
     settings.resolution_x, settings.resolution_y = width, height
     cycles.samples = scene.eevee.taa_render_samples = samples
     cycles.use_denoising = cycles.use_adaptive_sampling = False
-    cycles.filter_width, settings.filter_size, cycles.seed = filter_width, 0, seed
+    cycles.filter_width, settings.filter_size, cycles.seed = 0.01, 0, seed
     settings.image_settings.file_format, settings.image_settings.color_depth = "OPEN_EXR", "32"
     with tempfile.TemporaryDirectory() as folder:
         settings.filepath = str(Path(folder, "render.exr"))
