@@ -96,6 +96,10 @@ class SphereMap:
         source = resample.Source(self.projection, self.faces, decode)
         return resample.sample(source, vectors.reshape(-1, 3)).reshape(vectors.shape)
 
+    def size_as(self, projection: Projection) -> int:
+        """The size at which another map has the same detail."""
+        return max(round(self.size * projection.relative_size / self.projection.relative_size), 1)
+
     def convert(
         self,
         projection: Projection | str,
@@ -115,7 +119,7 @@ class SphereMap:
         target = _projection(projection, fov)
         is_nearest = choose("filter", filter, FILTERS) == "nearest"
         if size is None:
-            size = max(round(self.size * target.relative_size / self.projection.relative_size), 1)
+            size = self.size_as(target)
         if not 0 < size**2 * target.aspect * target.faces <= MAX_PIXELS or size < 1:
             raise SkysmithError(
                 f"A size of {size} is out of range. A map has from 1 to {MAX_PIXELS:,} texels."

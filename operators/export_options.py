@@ -43,6 +43,9 @@ FILE_TYPES = {
     "TGA": ("Targa", "For Quake and Source; light above white is cut off"),
     "DDS": ("DDS", "A cubemap with mips, for Direct3D and Unreal"),
     "KTX2": ("KTX 2", "A cubemap with mips, for Vulkan, WebGPU and Bevy"),
+    "ENV": ("Babylon.js Environment", "A small cubemap with its reflections and its light"),
+    "VTF": ("Valve Texture", "Six textures and their materials, for Source"),
+    "AUTO": ("Automatic", "What the engine loads, or else OpenEXR"),
 }
 
 
@@ -92,13 +95,14 @@ class Bakes:
 
 class WritesMaps:
     convention: menu(
-        "convention", "Engine", "Write the names, order and turns that this engine wants"
+        "engine", "Engine", "Write the file type, size, heading and order that this engine wants"
     )
     image_layout: menu("written_layout", "Layout", "Where the map lies in the image")
     file_type: EnumProperty(
         name="File Type",
         description="Used where the file's name has no extension",
         items=[(name, *row) for name, row in FILE_TYPES.items()],
+        default="AUTO",
     )
     size: size_field()
     is_size_automatic: automatic_size_switch()
@@ -129,6 +133,8 @@ class WritesMaps:
             ("16", "16-bit", "sRGB"),
             ("HALF", "Half Float", "Linear, up to 65,504"),
             ("FLOAT", "Float", "Linear"),
+            ("RGB9E5", "RGB9E5", "High range in half the room of half floats. For DDS and KTX 2"),
+            ("BC6H", "BC6H", "High range in an eighth of the room, with loss. For DDS and KTX 2"),
         ],
     )
     filter: filter_menu()
@@ -144,8 +150,39 @@ class WritesMaps:
         soft_max=10,
     )
 
+    tonemap: EnumProperty(
+        name="Tone Mapping",
+        description="How 8 and 16 bits show light above white",
+        items=[
+            (
+                "AUTO",
+                "Automatic",
+                "The scene's exposure and view transform. Converted files, and a world made of "
+                "an 8-bit image, keep their colors",
+            ),
+            ("SCENE", "Scene", "The scene's exposure and view transform"),
+            ("CLIP", "Clip", "Cut it off"),
+            ("NEUTRAL", "Khronos PBR Neutral", "Keep colors, and fade only highlights"),
+            ("ACES", "ACES", "A filmic curve with more contrast"),
+            ("REINHARD", "Reinhard", "A soft curve that darkens everything a little"),
+        ],
+    )
+
     def extension(self) -> str:
-        return ".json" if self.content == "HARMONICS" else f".{self.file_type.lower()}"
+        from ..core.export.target import extension_for
+
+        if self.content == "HARMONICS":
+            return ".json"
+        if self.file_type == "AUTO":
+            return extension_for(".exr", chosen(self.image_layout), chosen(self.convention))
+        return f".{self.file_type.lower()}"
+
+    def tone_mapping(self, is_like_render: bool) -> Any:
+        from ..core.scene.look import look_of
+
+        if self.tonemap == "SCENE" or (self.tonemap == "AUTO" and is_like_render):
+            return look_of(level_scene())
+        return chosen(self.tonemap)
 
     def save_keywords(self) -> dict[str, Any]:
         menus = {
@@ -167,4 +204,4 @@ class WritesMaps:
         header.label(text="Advanced")
         if body:
             draw(body, self, "projection", "content", "depth", "filter")
-            draw(body, self, "rotation", "pitch", "roll", "exposure")
+            draw(body, self, "rotation", "pitch", "roll", "exposure", "tonemap")

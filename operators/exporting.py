@@ -14,7 +14,7 @@ from ..core.scene.skybox import level_scene
 from ..core.scene.world import sky_world
 from ..core.worker import temporary_folder
 from .base import Status
-from .drawing import draw
+from .drawing import draw, draw_files, draw_text
 from .export_options import FILE_TYPES, RENDERED, Bakes, WritesMaps
 from .import_options import ChoosesFiles
 from .long import LongOperator, Steps
@@ -61,29 +61,53 @@ class SKYSMITH_OT_export_environment(ExportHelper, WritesMaps, Bakes, LongOperat
         """Keep the name's extension and the File Type menu in step, whichever was changed."""
         typed = Path(self.filepath).suffix[1:].upper()
         is_from_menu = getattr(self, "_extension", self.extension()) != self.extension()
-        if not is_from_menu and typed in FILE_TYPES:
+        if not is_from_menu and typed in FILE_TYPES and typed != self.extension()[1:].upper():
             self.file_type = typed
         self._extension = self.extension()
         # A typed extension stands, even one that the menu lacks.
         return (is_from_menu or not typed) and super().check(context)
 
-    def draw(self, _context: bpy.types.Context) -> None:
+    def draw(self, context: bpy.types.Context) -> None:
         draw(self.layout, self, "source")
         if self.source != "IMAGE":
             self.draw_baking(self.layout, self.source)
         self.layout.separator()
         self.draw_writing(self.layout)
+        try:
+            draw_files(self.layout, self._files())
+        except SkysmithError as error:
+            draw_text(self.layout, str(error), context.region.width, "ERROR")
+
+    def _files(self) -> list[Path]:
+        import numpy as np
+
+        from ..core.export.saving import files
+        from ..core.sphere_map import SphereMap
+
+        # Only how many bits the sky has can change the names.
+        sky = SphereMap("cube", np.zeros((6, 1, 1, 3), "u1" if self._is_8_bit() else "f4"))
+        return files(sky, self._path(), **self.save_keywords())
+
+    def _path(self) -> Path:
+        path = Path(bpy.path.abspath(self.filepath))
+        if not path.name:
+            raise SkysmithError("No file was named. Type a name to export to.")
+        return path if path.suffix else path.with_suffix(self.extension())
+
+    def _is_8_bit(self) -> bool:
+        """Such a picture has been tone mapped already."""
+        sky = sky_world.of()
+        return bool(self.source == "IMAGE" and sky and sky.image and not sky.image.is_float)
 
     def steps(self) -> Steps:
         from ..core.scene.world import exporting
 
-        path, keywords = Path(bpy.path.abspath(self.filepath)), self.save_keywords()
-        if not path.name:
-            raise SkysmithError("No file was named. Type a name to export to.")
+        path, keywords = self._path(), self.save_keywords()
+        self._files()  # What cannot be written is refused before a long render.
+        keywords["tonemap"] = self.tone_mapping(is_like_render=not self._is_8_bit())
         if hasattr(self, "_extension") and self.check_existing and not self.overwrite:
             # The file browser has warned of this one name, and the user went on.
-            keywords["overwrite"] = partial(eq, path)
-        path = path if path.suffix else path.with_suffix(self.extension())
+            keywords["overwrite"] = partial(eq, Path(bpy.path.abspath(self.filepath)))
         sky = sky_world.of()
         if self.source == "IMAGE" and sky and exporting.shows_its_files(sky):
             written = yield exporting.from_files(sky, path, **keywords)
@@ -93,6 +117,7 @@ class SKYSMITH_OT_export_environment(ExportHelper, WritesMaps, Bakes, LongOperat
                 keywords = exporting.like_its_files(sky, path, keywords)
             environment = yield from self.baked("WORLD" if self.source == "IMAGE" else self.source)
             written = yield partial(environment.save, path, **keywords)
+        self.warn(written[0].name, written.warnings)
         return f"Wrote {written[0].name}" + f" and {len(written) - 1} more" * (len(written) > 1)
 
     def _match_detail(self, world: bpy.types.World | None) -> None:
@@ -131,8 +156,9 @@ class SKYSMITH_OT_convert_environments(ChoosesFiles, WritesMaps, LongOperator): 
         folder = Path(
             paths[0] if paths[0].is_dir() else paths[0].parent, bpy.path.abspath(self.output)
         )
+        keywords = self.save_keywords() | {"tonemap": self.tone_mapping(is_like_render=False)}
         outcomes = yield partial(
-            batch.convert, paths, folder / f"{{name}}{self.extension()}", **self.save_keywords()
+            batch.convert, paths, folder / f"{{name}}{self.extension()}", **keywords
         )
         failures = [str(outcome.error) for outcome in outcomes if outcome.error]
         summary = (

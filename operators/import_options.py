@@ -130,7 +130,7 @@ class OverridesDetection:
     def show_overrides(self, given: dict[str, Any]) -> None:
         self.remove_bleed = given.get("remove_bleed", True)
         for name, value in given.items():
-            if value and name not in ("span", "grid", "lenses", "pose"):
+            if value and name not in ("span", "grid", "lenses", "pose", "heading"):
                 is_menu = name in ("layout", "convention", "projection", "colorspace")
                 setattr(
                     self,

@@ -19,6 +19,8 @@ def _items(table: str) -> Items:
     from ..core.layouts import CONVENTIONS, LAYOUTS
     from ..core.projections import PROJECTIONS
 
+    if table == "engine":
+        return _engines_first(_items("convention"))
     rows: Any = {
         "layout": LAYOUTS,
         "written_layout": LAYOUTS,
@@ -34,6 +36,16 @@ def _items(table: str) -> Items:
         automatic,
         *((name.upper(), label, f'"{name}" in scripts') for name, label in labels.items()),
     ]
+
+
+def _engines_first(conventions: Items) -> Items:
+    """An item with no identifier heads a column of the menu."""
+    from ..core.export.presets import PRESETS
+
+    automatic, *rows = conventions
+    engines = sorted(row for row in rows if row[0].lower() in PRESETS)
+    others = [row for row in rows if row not in engines]
+    return [automatic, ("", "Engines", ""), *engines, ("", "Other Conventions", ""), *others]
 
 
 def menu(table: str, name: str, description: str, **more: Any) -> Any:

@@ -61,6 +61,8 @@ def convert(options: Namespace) -> bool:
             has_failed = True
         for warning in outcome.detection.warnings(as_flags) if outcome.detection else ():
             complain(f"{outcome.source}: {warning}")
+        for warning in outcome.written.warnings:
+            complain(f"{outcome.source}: {warning}")
         for path in outcome.written:
             say(str(path))
     return has_failed

@@ -5,6 +5,7 @@ from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from typing import Any
 
 from ..export import CONTENTS, TARGETS
+from ..export.tone_mapping import CURVES
 from ..formats.sanitize import ENCODINGS
 from ..formats.writer import DEPTHS
 from ..layouts import CONVENTIONS, LAYOUTS
@@ -46,6 +47,10 @@ READING: dict[str, tuple[str, dict[str, Any]]] = {
     "grid": ("--grid", _numbers("", "the lines between uneven columns, then rows, as fractions")),
     "lenses": ("--lenses", _numbers("X Y R TURN CURVE " * 2, "a dual fisheye's two circles")),
     "pose": ("--pose", _numbers("PITCH ROLL", "the camera's tilt in degrees, which is undone")),
+    "heading": (
+        "--heading",
+        {"type": float, "metavar": "DEGREES", "help": "its turn for an engine, which is undone"},
+    ),
     "mirror": ("--mirror", {"action": BooleanOptionalAction, "help": "exchange left and right"}),
     "remove_bleed": (
         "--remove-bleed",
@@ -55,7 +60,7 @@ READING: dict[str, tuple[str, dict[str, Any]]] = {
 }
 WRITING: dict[str, tuple[str, dict[str, Any]]] = {
     "layout": ("--to", _one_of(TARGETS, "the layout")),
-    "convention": ("--convention", _one_of(CONVENTIONS, "the engine's names, order and turns")),
+    "convention": ("--convention", _one_of(CONVENTIONS, "the engine or convention")),
     "projection": ("--projection", _one_of(PROJECTIONS, "the map")),
     "size": (
         "--size",
@@ -74,6 +79,7 @@ WRITING: dict[str, tuple[str, dict[str, Any]]] = {
     "roll": ("--roll", {"type": float, "metavar": "DEGREES", "help": "lower the sky's right"}),
     "exposure": ("--exposure", {"type": float, "metavar": "STOPS", "help": "brighten the sky"}),
     "filter": ("--filter", _one_of(FILTERS, "how texels are blended; nearest keeps pixel art")),
+    "tonemap": ("--tonemap", _one_of(CURVES, "how 8 and 16 bits show light above white")),
     "depth": ("--depth", _one_of(DEPTHS, "the type of each channel")),
     "content": ("--content", _one_of(CONTENTS, "the sky, or its light for an engine")),
     "overwrite": ("--overwrite", {"action": "store_true", "help": "replace files that exist"}),

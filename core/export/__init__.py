@@ -1,6 +1,7 @@
 """Writing a sky as any map, in any layout, for any engine."""
 
-from .saving import CONTENTS, save
+from .plan import CONTENTS
+from .saving import Written, save
 from .target import TARGETS
 
-__all__ = ["CONTENTS", "TARGETS", "save"]
+__all__ = ["CONTENTS", "TARGETS", "Written", "save"]

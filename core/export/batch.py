@@ -11,7 +11,7 @@ from ..detection import Detection
 from ..errors import SkysmithError
 from ..formats import reader
 from ..importing import discovery, loading
-from .saving import save
+from .saving import Written, save
 from .target import extension_for
 
 SIDE_BY_SIDE_PIXELS = 2**25
@@ -20,14 +20,14 @@ SIDE_BY_SIDE_PIXELS = 2**25
 
 class Outcome(NamedTuple):
     source: Path
-    written: list[Path]
+    written: Written
     error: SkysmithError | None = None
     detection: Detection | None = None
 
     @property
     def warnings(self) -> list[str]:
         """An unsure layout, with the keywords that select each candidate, and any notes."""
-        return self.detection.warnings() if self.detection else []
+        return [*(self.detection.warnings() if self.detection else ()), *self.written.warnings]
 
 
 def convert(
@@ -47,9 +47,10 @@ def convert(
         return [_convert(paths[0], paths, Path(output), reading, **writing)]
 
     def target(sky: discovery.Entry) -> Path:
-        if is_folder:
-            return Path(output, sky.name + extension_for(sky.path, writing.get("layout")))
-        return Path(output.replace("{name}", sky.name))
+        usual = extension_for(sky.path.suffix, writing.get("layout"), writing.get("convention"))
+        if "{name}" not in output:
+            return Path(output, sky.name + usual)
+        return Path(output.replace("{name}", sky.name) + usual * (not Path(output).suffix))
 
     def may_replace(path: Path) -> bool:
         if _key(path) in unnamed_sources:
@@ -69,7 +70,9 @@ def convert(
         except SkysmithError as error:
             is_named = sky.path.name in str(error)
             return Outcome(
-                sky.path, [], error if is_named else SkysmithError(f"{sky.path.name}: {error}")
+                sky.path,
+                Written(),
+                error if is_named else SkysmithError(f"{sky.path.name}: {error}"),
             )
 
     skies = discovery.skies_among(paths)

@@ -13,16 +13,22 @@ import numpy as np
 from .. import lighting, parallel
 from ..arrays import Array
 from ..errors import SkysmithError, choose
-from ..formats import dds, ktx
-from ..formats.writer import FORMATS, ImageWriter
+from ..formats.writer import WRITABLE, ImageWriter
 from ..layouts import CONVENTIONS, LAYOUTS
 from ..sphere_map import SphereMap
-from . import sheets
+from . import containers, sheets
 from .atomic import Overwrite, staged
-from .encoding import Encoding, TooBrightError, depths_to_try
-from .target import Target, resolve
+from .encoding import LIMITS, Encoding, TooBrightError
+from .plan import USUAL_SIZES, Plan, plan
+from .spreading import spread
+from .target import Target, resolve, with_extension
+from .tone_mapping import CURVES, Curve
 
-CONTENTS = ("sky", "irradiance", "roughness")
+
+class Written(list[Path]):
+    """The files of an export, and what the user should know about them."""
+
+    warnings: Sequence[str] = ()
 
 
 def save(
@@ -38,73 +44,79 @@ def save(
     pitch: float = 0,
     roll: float = 0,
     exposure: float = 0,
+    tonemap: str | Curve | None = None,
     depth: str | int | None = None,
     content: str = "sky",
     filter: str = "linear",
     keep_warp: bool = True,
     overwrite: Overwrite = False,
-) -> list[Path]:
+) -> Written:
     """Write the sky, converted as need be, and return the files written. See docs/exporting.md."""
-    path, content = Path(path), choose("content", content, CONTENTS)
     if not (isfinite(exposure) and abs(exposure) <= 64):
         raise SkysmithError(f"An exposure is from -64 to 64 stops, not {exposure}.")
-    extension = choose("file type", path.suffix, [*FORMATS, ".json"])
+    curve = (
+        tonemap if callable(tonemap) else CURVES[choose("tone mapping", tonemap or "clip", CURVES)]
+    )
     angles = {"rotation": rotation, "pitch": pitch, "roll": roll}
-    if extension == ".json":
-        return _save_harmonics(environment, path, angles, 2**exposure, overwrite)
+    path = with_extension(Path(path), environment, layout, convention)
+    if choose("file type", path.suffix, [*WRITABLE, ".json"]) == ".json":
+        return Written(_save_harmonics(environment, path, angles, 2**exposure, overwrite))
     target = resolve(environment.projection, path, layout, convention, projection, fov, keep_warp)
-    depths = depths_to_try(environment, extension, depth)
-    keeps_alpha = content == "sky" and FORMATS[extension].has_alpha
-    levels = _levels(environment.with_cutout(keeps_alpha), target, content, size, angles, filter)
-    if target.layout == "cubemap":
-        groups = [[path]]
-    else:
-        stems = (
-            [path.stem] if len(levels) == 1 else [f"{path.stem}_m{n}" for n in range(len(levels))]
-        )
-        groups = [_paths(path.with_stem(stem), target) for stem in stems]
-    paths = [one for group in groups for one in group]
-    with staged(paths, overwrite) as temporaries:
+    planned = plan(environment, path, target, content, size, depth)
+    has_alpha = WRITABLE[target.extension].has_alpha and planned.depths[0] not in ("rgb9e5", "bc6h")
+    environment = environment.with_cutout(has_alpha and planned.content == "sky")
+    levels = _levels(environment, planned, angles | {"rotation": rotation + target.heading}, filter)
+    encoding, *wider = (Encoding(one, 2**exposure, curve) for one in planned.depths)
+    with staged(planned.paths, overwrite) as temporaries:
         try:
-            _write(levels, temporaries, target, Encoding(depths[0], 2**exposure))
+            _write(levels, temporaries, planned, encoding)
         except TooBrightError:
-            if len(depths) == 1:
-                raise
-            _write(levels, temporaries, target, Encoding(depths[1], 2**exposure))
-    return paths
+            if wider:
+                encoding = wider[0]
+            else:
+                limit = 0.999 * LIMITS[encoding.depth] / encoding.gain
+                levels = [spread(level, limit) for level in levels]
+            _write(levels, temporaries, planned, encoding)
+    written = Written(planned.paths)
+    written.warnings = [*target.warnings(), *encoding.warnings()]
+    return written
+
+
+def files(
+    environment: SphereMap, path: Path, layout: str | None = None, **options: Any
+) -> list[Path]:
+    """What `save` would write with these options. Only the sky's type and map matter."""
+    if path.suffix.lower() == ".json":
+        return [path]
+    choose("file type", path.suffix, WRITABLE)
+    convention, projection = options.get("convention"), options.get("projection")
+    target = resolve(environment.projection, path, layout, convention, projection, None, False)
+    content, size, depth = options.get("content", "sky"), options.get("size"), options.get("depth")
+    return plan(environment, path, target, content, size, depth).paths
 
 
 def _levels(
-    environment: SphereMap,
-    target: Target,
-    content: str,
-    size: int | None,
-    angles: dict[str, Any],
-    filter: str,
+    environment: SphereMap, planned: Plan, angles: dict[str, Any], filter: str
 ) -> list[SphereMap]:
     """The maps to write: one, or a chain of mips."""
+    target, size = planned.target, planned.size
     convert = partial(SphereMap.convert, projection=target.projection, fov=target.fov)
-    if content == "sky":
+    if planned.content == "sky":
         return [convert(environment, size=size, filter=filter, **angles)]
     turned = environment.convert(environment.projection, **angles)
-    if content == "irradiance":
-        return [convert(lighting.irradiance(turned, min(size or 32, 128)), size=size)]
-    return [convert(level) for level in lighting.prefilter(turned, size or 256)]
+    edge = size or USUAL_SIZES[planned.content]
+    if planned.content == "irradiance":
+        return [convert(lighting.irradiance(turned, min(edge, 128)), size=size)]
+    return [convert(level) for level in lighting.prefilter(turned, edge, planned.roughnesses)]
 
 
-def _paths(path: Path, target: Target) -> list[Path]:
-    if target.layout != "faces":
-        return [path]
-    convention = CONVENTIONS[target.convention]
-    return [
-        path.with_stem(path.stem + convention.separator + word)
-        for word in convention.suffixes.split()
-    ]
-
-
-def _write(levels: list[SphereMap], paths: list[Path], target: Target, encoding: Encoding) -> None:
-    if target.layout == "cubemap":
-        _write_container(levels, paths[0], target, encoding)
+def _write(levels: list[SphereMap], paths: list[Path], planned: Plan, encoding: Encoding) -> None:
+    target = planned.target
+    if target.extension == ".vtf":
+        containers.write_source(levels[0], planned.paths, paths, target, encoding)
+    elif target.layout == "cubemap":
+        chain = levels if planned.roughnesses else containers.with_mips(levels[0])
+        containers.write(chain, paths[0], target, encoding)
     elif target.layout == "faces":
         for number, level in enumerate(levels):
             _write_faces(level, paths[6 * number : 6 * number + 6], target, encoding)
@@ -117,9 +129,15 @@ def _write_sheet(environment: SphereMap, path: Path, target: Target, encoding: E
     layout, convention = LAYOUTS[target.layout], CONVENTIONS[target.convention]
     height, width = environment.shape
     shape = height * layout.rows, width * layout.columns
-    layers, rules = _layers(environment, encoding), convention.for_layout(layout.name)
+    layers, rules = sheets.layers(environment, encoding), convention.for_layout(layout.name)
     with ImageWriter(
-        path, shape, encoding.dtype, target.note, _envmap(target), channels=2 + len(layers)
+        path,
+        shape,
+        encoding.dtype,
+        target.note,
+        _envmap(target),
+        channels=2 + len(layers),
+        is_panorama=layout.name == "latlong",
     ) as writer:
 
         def write(bands: tuple[dict[int, Array], ...]) -> None:
@@ -128,17 +146,6 @@ def _write_sheet(environment: SphereMap, path: Path, target: Target, encoding: E
         bands = (sheets.bands(layer, layout, target.arrangement, rules) for layer, _ in layers)
         # Not zip, which would hold on to each band while it makes the next.
         parallel.pipeline(write, map(lambda *together: together, *bands))
-
-
-def _layers(environment: SphereMap, encoding: Encoding) -> list[tuple[SphereMap, sheets.Encode]]:
-    """The colour and any alpha. Two are made whole first, so that they come in like bands."""
-    if not environment.cutout:
-        return [(environment, encoding)]
-    color, alpha = (
-        SphereMap(one.projection, one.faces, one.colorspace)
-        for one in (environment, environment.cutout.alpha)
-    )
-    return [(color, encoding), (alpha, encoding.alpha)]
 
 
 def _stripes(
@@ -154,7 +161,7 @@ def _stripes(
 def _write_faces(
     environment: SphereMap, paths: Sequence[Path], target: Target, encoding: Encoding
 ) -> None:
-    arrangement, layers = target.arrangement, _layers(environment, encoding)
+    arrangement, layers = target.arrangement, sheets.layers(environment, encoding)
 
     def write(face: tuple[int, Array]) -> None:
         cell, orientation = arrangement[face[0]]
@@ -170,24 +177,6 @@ def _write_faces(
         parallel.parallel_map(
             "Writing", write, list(next(environment.in_bands(numbers, 1)).items())
         )
-
-
-def _write_container(
-    levels: list[SphereMap], path: Path, target: Target, encoding: Encoding
-) -> None:
-    arrangement, chain = target.arrangement, list(levels)
-    while chain[-1].size > 1:
-        chain.append(chain[-1].convert(chain[-1].projection, chain[-1].size // 2))
-    mips = []
-    for level in chain:
-        layers = _layers(level, encoding)
-        mip = np.empty((6, *level.shape, 2 + len(layers)), encoding.dtype)
-        for (layer, encode), channels in zip(layers, (mip[..., :3], mip[..., 3:]), strict=False):
-            for face, (cell, orientation) in zip(layer.faces, arrangement, strict=True):
-                stored = encode(orientation.apply(face), layer.colorspace)
-                channels[cell] = stored[..., : channels.shape[-1]]
-        mips.append(mip)
-    (dds if path.suffix.lower() == ".dds" else ktx).write(path, mips, target.note)
 
 
 def _envmap(target: Target) -> int | None:

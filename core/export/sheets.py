@@ -12,10 +12,22 @@ from ..layouts import Arrangement, Convention, Layout
 from ..orientation import Orientation
 from ..resample import Source, fit, sample
 from ..sphere_map import SphereMap
+from .encoding import Encoding
 
 Encode = Callable[[Array, str], Array]
 BAND_BYTES = 80 * 2**20
 STRIPE_PIXELS = 2**19
+
+
+def layers(environment: SphereMap, encoding: Encoding) -> list[tuple[SphereMap, Encode]]:
+    """The colour and any alpha. Two are made whole first, so that they come in like bands."""
+    if not environment.cutout:
+        return [(environment, encoding)]
+    color, alpha = (
+        SphereMap(one.projection, one.faces, one.colorspace)
+        for one in (environment, environment.cutout.alpha)
+    )
+    return [(color, encoding), (alpha, encoding.alpha)]
 
 
 def bands(

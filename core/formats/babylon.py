@@ -39,6 +39,7 @@ def read(path: Path) -> Image:
         np.concatenate([face.pixels[::-1] for face in faces]),
         "rgbd",
         is_cube=True,
+        metadata={"skysmith": str(manifest.get("skysmith", ""))},
         alpha=np.concatenate(
             [opaque if face.alpha is None else face.alpha[::-1] for face in faces]
         ),

@@ -2,6 +2,7 @@
 
 import struct
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,7 @@ from . import pixel_formats as pf
 from .container import Container, may_be_faces, mip_sizes, with_alpha
 from .dds_header import Header
 from .image import Image
+from .texel_encoders import ENCODERS
 
 NOTE_MARK = b"SKYS"
 """In the header's reserved bytes, followed by the length of a note that ends the file."""
@@ -46,6 +48,7 @@ DXGI_FORMATS = {
     )
     for code in codes
 }
+DXGI_WRITTEN = {"rgb9e5": 67, "bc6h": 95}
 DXGI_SRGB = {29, 72, 75, 78, 91, 93, 99}
 DXGI_REFUSED = {"BC5 normal-map blocks": range(82, 85), "ASTC blocks": range(133, 188)}
 
@@ -124,33 +127,44 @@ def _metadata(file: Container, header: Header, end: int) -> dict[str, str]:
     # A tool that rewrites the pixels may keep the header and drop the note.
     if mark != NOTE_MARK or end + length != file.length:
         return {}
-    return {"skysmith": file.read(end, length).tobytes().decode("ascii", "replace")}
+    return {"skysmith": file.read(end, length).tobytes().rstrip(b"\0").decode("ascii", "replace")}
 
 
-def write(path: Path, levels: Sequence[Array], note: str) -> None:
+def write(path: Path, levels: Sequence[Array], note: str, depth: str = "") -> None:
     """Write a cubemap from its mips, each (6, n, n, 3 or 4) of uint8, float16 or float32.
 
-    The header is Direct3D 9's, which more engines read than the DX10 extension.
+    They are stored as they are, unless `depth` is one of ENCODERS. Where it can be, the header is
+    Direct3D 9's, which more engines read than the DX10 extension.
     """
     size, dtype = levels[0].shape[1], levels[0].dtype
+    # Babylon views the whole file as 32-bit words.
+    ending = note.encode("ascii") + bytes(-len(note) % 4)
     header = Header(
         flags=bits.REQUIRED | bits.HAS_PITCH | bits.HAS_MIPS,
         height=size,
         width=size,
         pitch=size * 4 * dtype.itemsize,
         mips=len(levels),
-        reserved=struct.pack("<4sI", NOTE_MARK, len(note)) if note else b"",
+        reserved=struct.pack("<4sI", NOTE_MARK, len(ending)) if note else b"",
         caps=bits.TEXTURE | bits.COMPLEX | (bits.MIPMAP if len(levels) > 1 else 0),
         caps2=bits.CUBE | bits.ALL_FACES,
     )
-    if dtype == np.uint8:
+    encode, extension = ENCODERS.get(depth, with_alpha), b""
+    if code := DXGI_WRITTEN.get(depth):
+        stored = DXGI_FORMATS[code]
+        # For blocks the field holds a face's length in place of a row's.
+        rows, flag = (size, bits.HAS_LENGTH) if stored.block_edge > 1 else (1, bits.HAS_PITCH)
+        flags = bits.REQUIRED | bits.HAS_MIPS | flag
+        header = header._replace(four_cc=b"DX10", flags=flags, pitch=stored.byte_count(size, rows))
+        extension = struct.pack(bits.DX10_LAYOUT, code, bits.DX10_2D, bits.DX10_CUBE, 1, 0)
+    elif dtype == np.uint8:
         masks = struct.pack("<4I", 0xFF0000, 0xFF00, 0xFF, 0xFF000000)
         header = header._replace(format_flags=bits.RGB | bits.ALPHA, bits=32, masks=masks)
+        encode = partial(with_alpha, channels=(2, 1, 0))
     else:
         header = header._replace(four_cc=HALF_CODE if dtype == np.float16 else FLOAT_CODE)
-    channels = (2, 1, 0) if dtype == np.uint8 else (0, 1, 2)
     with path.open("wb") as file:
-        file.write(header.pack())
+        file.write(header.pack() + extension)
         for face in range(6):
-            file.writelines(with_alpha(level[face], channels).data for level in levels)
-        file.write(note.encode("ascii"))
+            file.writelines(encode(level[face]).data for level in levels)
+        file.write(ending)

@@ -9,7 +9,7 @@ DX10_LAYOUT = "<5I"
 """Follows the header where `four_cc` is DX10: DXGI format, dimension, flags, layers, alpha mode."""
 
 # Bits of `flags`.
-REQUIRED, HAS_PITCH, HAS_MIPS = 0x1007, 0x8, 0x20000
+REQUIRED, HAS_PITCH, HAS_MIPS, HAS_LENGTH = 0x1007, 0x8, 0x20000, 0x80000
 # Bits of `format_flags`.
 ALPHA, FOUR_CC, RGB, LUMINANCE = 0x1, 0x4, 0x40, 0x20000
 # Bits of `caps`.

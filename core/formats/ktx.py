@@ -4,15 +4,17 @@ import struct
 import zlib
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from ..arrays import Array
 from ..errors import SkysmithError
-from . import ktx_formats
+from . import ktx_descriptors, ktx_formats
 from .container import Container, may_be_faces, mip_sizes, with_alpha
 from .image import Image
 from .pixel_formats import decode_faces
+from .texel_encoders import ENCODERS
 
 SIGNATURE_1 = b"\xabKTX 11\xbb\r\n\x1a\n"
 SIGNATURE_2 = b"\xabKTX 20\xbb\r\n\x1a\n"
@@ -22,7 +24,6 @@ LEVEL_LAYOUT = "<3Q"
 ZSTANDARD, ZLIB = 2, 3
 R11F_G11F_B10F = 0x8C3A
 MAX_KEYS = 1024
-VULKAN_RGBA = {"uint8": 43, "float16": 97, "float32": 109}
 
 
 def read(path: Path) -> Image:
@@ -108,14 +109,19 @@ def _inflate(file: Container, scheme: int, packed: Array, needed: int) -> Array:
     return np.frombuffer(data, np.uint8)
 
 
-def _inflate_zstandard(file: Container, packed: Array, needed: int) -> bytearray:
+def _zstandard(path: Path) -> Any:
     try:
         import zstandard
     except ModuleNotFoundError:
         raise SkysmithError(
-            f"{file.path.name} needs the Python module zstandard, which is missing. On Debian, "
+            f"{path.name} needs the Python module zstandard, which is missing. On Debian, "
             "install python3-zstandard; elsewhere, run: pip install zstandard"
         ) from None
+    return zstandard
+
+
+def _inflate_zstandard(file: Container, packed: Array, needed: int) -> bytearray:
+    zstandard = _zstandard(file.path)
     data = bytearray()
     stream = zstandard.ZstdDecompressor().stream_reader(packed.data, read_across_frames=True)
     try:
@@ -148,45 +154,40 @@ def _image(pixels: Array, is_srgb: bool, faces: int, keys: dict[str, bytes]) -> 
     return Image(pixels, "srgb" if is_srgb else None, faces == 6, text)
 
 
-def write(path: Path, levels: Sequence[Array], note: str) -> None:
-    """Write a KTX 2 cubemap from its mips, each (6, n, n, 3 or 4) of uint8, float16 or float32."""
-    size, dtype = levels[0].shape[1], levels[0].dtype
-    descriptor = _format_descriptor(dtype.itemsize)
+def write(path: Path, levels: Sequence[Array], note: str, depth: str = "") -> None:
+    """Write a KTX 2 cubemap from its mips, each (6, n, n, 3 or 4) of uint8, float16 or float32.
+
+    They are stored as they are, unless `depth` is one of ENCODERS, which also brings Zstandard.
+    """
+    size, encode = levels[0].shape[1], ENCODERS.get(depth)
+    stored = ktx_descriptors.STORED[depth if encode else levels[0].dtype.name]
     keys = _pack_key("KTXwriter", "Skysmith") + (_pack_key("skysmith", note) if note else b"")
+    descriptor = stored.descriptor()
     descriptor_at = HEADER_2_BYTES + len(levels) * struct.calcsize(LEVEL_LAYOUT)
     keys_at = descriptor_at + len(descriptor)
-    texel_bytes = 4 * dtype.itemsize
-    padding = bytes(-(keys_at + len(keys)) % texel_bytes)
-    # The index lists the largest level first, but the data begins with the smallest.
-    lengths = [level[..., 0].size * texel_bytes for level in levels]
-    data_at = keys_at + len(keys) + len(padding)
     with path.open("wb") as file:
-        file.write(SIGNATURE_2)
-        file.write(struct.pack("<2I", VULKAN_RGBA[dtype.name], dtype.itemsize))
-        file.write(struct.pack("<7I", size, size, 0, 0, 6, len(levels), 0))
-        file.write(struct.pack("<4I16x", descriptor_at, len(descriptor), keys_at, len(keys)))
-        for index, length in enumerate(lengths):
-            offset = data_at + sum(lengths[index + 1 :])
-            file.write(struct.pack(LEVEL_LAYOUT, offset, length, length))
-        file.write(descriptor + keys + padding)
-        file.writelines(with_alpha(face).data for level in reversed(levels) for face in level)
-
-
-def _format_descriptor(channel_bytes: int) -> bytes:
-    """The Khronos Data Format descriptor of Rec. 709 RGBA: 8-bit sRGB, or linear floats."""
-    bits, alpha, linear, signed_float = 8 * channel_bytes, 15, 0x10, 0xC0
-    if channel_bytes == 1:
-        transfer, kinds, limits = 2, [0, 1, 2, alpha | linear], struct.pack("<2I", 0, 255)
-    else:
-        kinds = [channel | signed_float for channel in (0, 1, 2, alpha)]
-        transfer, limits = 1, struct.pack("<2f", -1, 1)
-    samples = b"".join(
-        struct.pack("<H2B4x", index * bits, bits - 1, kind) + limits
-        for index, kind in enumerate(kinds)
-    )
-    version, rgb_model, rec709, size = 2, 1, 1, 24 + len(samples)
-    block = struct.pack("<4x2H3B5xB7x", version, size, rgb_model, rec709, transfer, bits // 2)
-    return struct.pack("<I", 4 + size) + block + samples
+        file.seek(descriptor_at)
+        file.write(descriptor + keys)
+        file.write(b"" if encode else bytes(-file.tell() % stored.block_bytes))
+        # The index lists the largest level first, but the data begins with the smallest.
+        index = b""
+        for level in reversed(levels):
+            start = file.tell()
+            if encode:
+                data = b"".join(encode(face).data for face in level)
+                file.write(_zstandard(path).ZstdCompressor(level=9).compress(data))
+            else:
+                file.writelines(with_alpha(face).data for face in level)
+            length = file.tell() - start
+            index = (
+                struct.pack(LEVEL_LAYOUT, start, length, len(data) if encode else length) + index
+            )
+        file.seek(0)
+        file.write(SIGNATURE_2 + struct.pack("<2I", stored.vulkan, stored.word_bytes))
+        file.write(struct.pack("<7I", size, size, 0, 0, 6, len(levels), ZSTANDARD if encode else 0))
+        file.write(
+            struct.pack("<4I16x", descriptor_at, len(descriptor), keys_at, len(keys)) + index
+        )
 
 
 def _pack_key(key: str, value: str) -> bytes:

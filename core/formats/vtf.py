@@ -1,16 +1,19 @@
 """Valve Texture Format, versions 7.0 to 7.6. Mips are stored smallest first."""
 
+import struct
 from pathlib import Path
 
 import numpy as np
 
 from ..arrays import Array
 from . import pixel_formats as pf
-from .container import Container, mip_sizes
+from .container import Container, mip_sizes, with_alpha
 from .image import Image
 
 SIGNATURE = b"VTF\0"
 ENVMAP_FLAG = 0x4000
+SKY_FLAGS = 0x30C
+"""Clamped both ways, or the faces' edges would show; no mips, and no lower detail."""
 IMAGE_RESOURCE, COMPRESSION_RESOURCE = b"\x30\0\0", b"AXC"
 MAX_RESOURCES = 32
 ADVICE = "Export it as TGA or PFM with VTFEdit or vtf2tga."
@@ -119,3 +122,20 @@ def _alpha_is_multiplier(path: Path, pixels: Array) -> bool:
     # The encoder takes the least multiplier that fits, which leaves one channel nearly full.
     is_least = (brightest + 2) * alpha >= 255 * (alpha - 1)
     return bool(is_least.all() and ((alpha > 1) & (alpha < 255)).mean() > 0.5)
+
+
+def write(path: Path, face: Array) -> None:
+    """Write one face of a sky, of uint8 or float16, in the widely read version 7.2."""
+    is_high = face.dtype.kind == "f"
+    code, pixels = (24, with_alpha(face)) if is_high else (3, face[..., ::-1])
+    header = struct.pack("<4s3I2HI2H", SIGNATURE, 7, 2, 80, *face.shape[1::-1], SKY_FLAGS, 1, 0)
+    # Reflectivity, bump scale, format, one mip, no thumbnail, and a depth of one.
+    header += struct.pack("<4x3f4xfiBi2BH15x", 0, 0, 0, 1, code, 1, -1, 0, 0, 1)
+    path.write_bytes(header + pixels.tobytes())
+
+
+def sky_material(texture: str, high_range: str | None = None) -> str:
+    """The text of a .vmt file. Textures are named from the folder `materials`."""
+    keys = {"$basetexture": texture, "$hdrbasetexture": high_range, "$nofog": "1", "$ignorez": "1"}
+    lines = "".join(f'\t"{key}" "{value}"\n' for key, value in keys.items() if value)
+    return f'"{"Sky" if high_range else "UnlitGeneric"}"\n{{\n{lines}}}\n'

@@ -17,6 +17,8 @@ from .oiio import file_name, oiio
 ENVMAPS = ("LatLong Environment", "CubeFace Environment")
 PNG_FILTER_UP = 0x20
 DEPTHS = {"8": np.uint8, "16": np.uint16, "half": np.float16, "float": np.float32}
+# These are encoded from half floats.
+DEPTHS |= dict.fromkeys(("rgb9e5", "bc6h", "rgbd"), np.float16)
 
 
 class Format(NamedTuple):
@@ -38,9 +40,14 @@ FORMATS = {
     ".tga": Format(("8",), "none", 65535),
     ".tif": Format(("8", "16", "float"), "zip:1"),
     ".tiff": Format(("8", "16", "float"), "zip:1"),
-    ".dds": Format(("8", "half", "float")),
-    ".ktx2": Format(("8", "half", "float")),
+    ".dds": Format(("8", "half", "float", "rgb9e5", "bc6h")),
+    ".ktx2": Format(("8", "half", "float", "rgb9e5", "bc6h")),
 }
+WRITABLE = FORMATS | {
+    ".env": Format(("rgbd",), has_alpha=False),
+    ".vtf": Format(("8", "half"), has_alpha=False),
+}
+"""These two hold only one engine's cube."""
 
 
 class ImageWriter:
@@ -55,6 +62,7 @@ class ImageWriter:
         envmap: int | None = None,
         compression: str | None = None,
         channels: int = 3,
+        is_panorama: bool = False,
     ) -> None:
         self.path, self.note, self.top = path, note and NOTE_PREFIX + note, 0
         rules, dtype = FORMATS[path.suffix.lower()], np.dtype(dtype)
@@ -75,6 +83,8 @@ class ImageWriter:
             # Or OpenImageIO 2.5 takes an environment map to have mips.
             "openexr:levelmode": None if envmap is None else 0,
         }
+        if is_panorama and path.suffix.lower() in (".jpg", ".jpeg"):
+            attributes |= _gpano(*shape)
         for name, value in attributes.items():
             if value is not None:
                 spec[name] = value
@@ -119,6 +129,17 @@ class ImageWriter:
     def _check(self, succeeded: bool) -> None:
         if not succeeded:
             raise OSError(errno.EIO, self.output.geterror().strip().partition("\n")[0])
+
+
+def _gpano(height: int, width: int) -> dict[str, Any]:
+    """What makes photo viewers and sites show a picture as a sphere."""
+    sizes = {"Width": width, "Height": height}
+    return {
+        "GPano:ProjectionType": "equirectangular",
+        **{f"GPano:FullPano{name}Pixels": size for name, size in sizes.items()},
+        **{f"GPano:CroppedAreaImage{name}Pixels": size for name, size in sizes.items()},
+        **{f"GPano:CroppedArea{name}Pixels": 0 for name in ("Left", "Top")},
+    }
 
 
 def _add_comment(path: Path, text: str) -> None:

@@ -35,6 +35,9 @@ def assemble(images: Sequence[Image], spec: LayoutSpec, missing: int | None = No
     if projection.is_disc and "skysmith" not in images[0].metadata:
         faces = [_with_clean_rim(face) for face in faces]
     environment = SphereMap(projection, faces, colorspace)
+    environment = (
+        environment.convert(projection, rotation=-spec.heading) if spec.heading else environment
+    )
     if spec.pose:
         environment = environment.convert(projection, pitch=spec.pose[0], roll=spec.pose[1])
     return environment.mirrored() if spec.mirror else environment

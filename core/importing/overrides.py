@@ -26,6 +26,7 @@ class Overrides:
     grid: tuple[float, ...] | None = None
     lenses: tuple[float, ...] | None = None
     pose: tuple[float, ...] | None = None
+    heading: float | None = None
     remove_bleed: bool = True
 
     def __post_init__(self) -> None:
@@ -61,6 +62,8 @@ class Overrides:
         spec = replace(spec, **given, remove_bleed=spec.remove_bleed and self.remove_bleed)
         if self.mirror is not None:
             spec = replace(spec, mirror=bool(self.mirror))
+        if self.heading is not None:
+            spec = replace(spec, heading=self.heading)
         if spec.pose and not any(spec.pose):
             spec = replace(spec, pose=None)
         if spec.grid and len(spec.grid) != layout.columns + layout.rows - 2:

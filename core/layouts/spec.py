@@ -33,6 +33,8 @@ class LayoutSpec:
     """The x, y, radius, turn and curve of a dual fisheye's front circle, then of its back one."""
     pose: tuple[float, float] | None = None
     """The camera's pitch and roll in degrees, as GPano gives them."""
+    heading: float = 0
+    """Degrees anticlockwise by which the sky was turned to suit an engine."""
     remove_bleed: bool = field(default=True, compare=False)
 
     @property

@@ -3,6 +3,7 @@
 Every texel is a sum over the whole sky, not a random sample of it, so a hot sun leaves no noise.
 """
 
+from collections.abc import Sequence
 from itertools import product
 from math import ceil
 
@@ -29,11 +30,14 @@ def roughnesses(size: int) -> list[float]:
     return np.linspace(0, 1, size.bit_length()).tolist()
 
 
-def prefilter(environment: AnyMap, size: int = 256) -> list[AnyMap]:
-    """The GGX mip chain for split-sum lighting, as cubes from `size` down to one texel."""
+def prefilter(environment: AnyMap, size: int = 256, mips: Sequence[float] = ()) -> list[AnyMap]:
+    """The GGX mip chain for split-sum lighting, as cubes that halve from `size`.
+
+    `mips` gives each one's roughness, rising from 0. By default they are `roughnesses(size)`.
+    """
     _check_size(size)
     chain = [environment.convert(CUBE, size).linear()]
-    if alphas := [roughness**2 for roughness in roughnesses(size)[1:]]:
+    if alphas := [roughness**2 for roughness in (mips or roughnesses(size))[1:]]:
         tree = _tree(environment, alphas[0])
         chain += [_convolve(tree, size >> level, alpha) for level, alpha in enumerate(alphas, 1)]
     return [type(environment)(CUBE, faces) for faces in chain]

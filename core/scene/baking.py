@@ -14,6 +14,7 @@ from ..environment import Environment
 from ..errors import SkysmithError, choose
 from ..projections.cube import FRAMES
 from . import compat, rendering, schema
+from .look import look_of
 from .skybox import get_skybox, level_scene
 from .world import sky_world
 
@@ -37,7 +38,10 @@ def bake(
 
     `location` is the active camera's unless given. `skybox=False` leaves it out of a scene.
     """
-    return Environment("cube", faces(level_scene(scene), size, include, location, skybox))
+    scene = level_scene(scene)
+    baked = Environment("cube", faces(scene, size, include, location, skybox))
+    baked.look = look_of(scene)
+    return baked
 
 
 def faces(

@@ -8,7 +8,7 @@ from typing import Any
 import bpy
 
 from ..cli.options import READING, WRITING, add_reading, add_writing, keywords
-from ..cli.terminal import say
+from ..cli.terminal import complain, say
 from ..errors import SkysmithError
 from ..export.atomic import check_free
 from ..export.level import ENGINES
@@ -91,7 +91,10 @@ def _bake(options: Namespace) -> None:
     check_free([Path(options.output)], options.overwrite)
     _open(options.blend)
     sky = bake(options.resolution, options.include, options.location)
-    for path in sky.save(options.output, **keywords(options, WRITING)):
+    written = sky.save(options.output, **keywords(options, WRITING))
+    for warning in written.warnings:
+        complain(warning)
+    for path in written:
         say(str(path))
 
 

@@ -161,19 +161,19 @@ def aim(undo: ExitStack, scene: Scene, view: Matrix, size: int) -> Any:
     return lens
 
 
-def _write_exr(undo: ExitStack, output: Any) -> None:
+def write_as(undo: ExitStack, output: Any, file_format: str, **settings: Any) -> None:
     # Changing the format changes these too, so they are put back after it.
     for name in ("color_depth", "color_mode", "file_format"):
         undo.callback(setattr, output, name, getattr(output, name))
-    override(undo, output, **compat.STILL_IMAGE, file_format="OPEN_EXR", color_mode="RGB")
-    override(undo, output, color_depth="32", exr_codec="NONE", color_management="FOLLOW_SCENE")
+    override(undo, output, **compat.STILL_IMAGE, file_format=file_format, color_mode="RGB")
+    override(undo, output, **settings, color_management="FOLLOW_SCENE")
 
 
 def render(undo: ExitStack, scene: Scene) -> Array:
     """Linear Rec. 709 pixels, top row first."""
     active = bpy.context.view_layer if scene == bpy.context.scene else scene.view_layers[0]
     earlier = set(bpy.data.images)
-    _write_exr(undo, scene.render.image_settings)
+    write_as(undo, scene.render.image_settings, "OPEN_EXR", color_depth="32", exr_codec="NONE")
     _use_own_slot(undo)
     try:
         bpy.ops.render.render(scene=scene.name, layer=active.name)

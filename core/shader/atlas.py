@@ -14,7 +14,7 @@ from .. import parallel
 from ..arrays import Array, peak
 from ..export.encoding import HALF_MAX, Encoding
 from ..export.sheets import stripes
-from ..formats.writer import ImageWriter
+from ..formats.writer import DEPTHS, ImageWriter
 from ..projections import Projection
 from ..projections.projection import Triple
 from ..resample import Source, border_of
@@ -51,7 +51,8 @@ def write(environment: SphereMap, stem: Path) -> Path:
     columns, rows = grid(environment.projection)
     border = BORDER if environment.projection.faces > 1 else 0
     height, width = (length + 2 * border for length in environment.shape)
-    encoding = Encoding(_stored_type(environment))
+    dtype = _stored_type(environment)
+    encoding = Encoding(next(depth for depth in DEPTHS if DEPTHS[depth] == dtype))
     path = stem.with_suffix(".tif" if np.dtype(encoding.dtype).kind == "u" else ".exr")
     with ImageWriter(
         path, (height * rows, width * columns), encoding.dtype, compression="none"

@@ -75,6 +75,41 @@ def test_each_model_holds_what_renders_in_it(tmp_path, scene, scenery):
     assert models[1]["Stray"]["translation"] == pytest.approx([33, 0, 0])
 
 
+def test_what_a_script_has_just_moved_is_in_its_new_place(tmp_path, scene, scenery):
+    for name in ("Wall", "Hill", "Camera"):
+        bpy.data.objects[name].location = (7, 0, 0)
+    export(tmp_path)
+    assert drawn(tmp_path / "level.glb")["Wall"]["translation"] == [7, 0, 0]
+    assert drawn(tmp_path / "miniature.glb")["Hill"]["translation"] == [7, 0, 0]
+    assert settings(tmp_path)["camera"]["position"] == [7, 0, 0]
+
+
+def test_scattered_instances_curves_and_text(tmp_path, scene, scenery):
+    hill, tree = bpy.data.objects["Hill"], box("Tree")
+    tree.hide_render = True
+    nodes = bpy.data.node_groups.new("Scatter", "GeometryNodeTree")
+    for side in ("INPUT", "OUTPUT"):
+        nodes.interface.new_socket("Geometry", in_out=side, socket_type="NodeSocketGeometry")
+    kinds = ("NodeGroupInput", "GeometryNodeObjectInfo", "GeometryNodeInstanceOnPoints")
+    points, source, scatter = map(nodes.nodes.new, kinds)
+    source.inputs["Object"].default_value = tree
+    nodes.links.new(points.outputs[0], scatter.inputs["Points"])
+    nodes.links.new(source.outputs["Geometry"], scatter.inputs["Instance"])
+    nodes.links.new(scatter.outputs[0], nodes.nodes.new("NodeGroupOutput").inputs[0])
+    hill.modifiers.new("Scatter", "NODES").node_group = nodes
+    add("Sign", bpy.data.curves.new("Sign", "FONT")).data.body = "Exit"
+    export(tmp_path)
+    assert sum("mesh" in node for node in gltf(tmp_path / "miniature.glb")[0]["nodes"]) == 8
+    assert set(drawn(tmp_path / "level.glb")) == {"Wall", "Sign"}
+
+
+def test_an_empty_scene_with_no_camera(tmp_path, scene):
+    skysmith.new_skybox()
+    export(tmp_path)
+    miniature = settings(tmp_path)["miniature"]
+    assert 0 < miniature["near"] < miniature["far"]
+
+
 def procedural(obj):
     """Red rises with the object's own X."""
     obj.data.materials.append(bpy.data.materials.new("Ramp"))

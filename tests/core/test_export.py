@@ -41,6 +41,12 @@ def test_every_convention_loads_back(tmp_path, convention, layout):
     assert error(SKY.save(tmp_path / "a.exr", layout, convention=convention)[-1]) < 0.002
 
 
+def unturned(convention):
+    """Options that cancel the turn that lines a sky up with a glTF level, and the size rule."""
+    turns = {"unity": 90, "threejs": 90, "babylon": 90, "godot": -90, "bevy": -90, "roblox": 180}
+    return {"convention": convention, "rotation": -turns.get(convention, 0), "size": 64}
+
+
 # From each system's own documents, not from our tables. A digit counts turns anticlockwise.
 GL_ROW = "strip_horizontal", "R L U D F B"
 SHEETS = {
@@ -51,8 +57,12 @@ SHEETS = {
         ("grid_3x2", "R L U / D F B"),
     ],
     **{name: [GL_ROW] for name in ("unity", "threejs", "babylon", "ogre", "compass")},
-    **{name: [("strip_horizontal", "F B U D R L")] for name in ("quake", "source")},
+    **{
+        name: [("strip_horizontal", "F B U D R L")]
+        for name in ("quake", "source", "goldsrc", "roblox")
+    },
     **{name: [("strip_horizontal", "F R B L U D")] for name in ("minecraft", "py360convert")},
+    "luanti": [("strip_horizontal", "F B U D L R")],
     "unreal": [("strip_horizontal", "F1 B3 R2 L U1 D1")],
     "godot": [("grid_2x3", "R L / U D / F B")],
     "bevy": [("strip_vertical", "R / L / U / D / F / B")],
@@ -71,7 +81,7 @@ def test_every_convention_puts_each_face_where_its_system_looks(tmp_path, conven
     sky = Environment("cube", files.faces().values())
     for layout, rows in SHEETS[convention]:
         path = tmp_path / f"{layout}.png"
-        sky.save(path, layout, convention=convention, projection="cube")
+        sky.save(path, layout, projection="cube", **unturned(convention))
         expected = [
             np.hstack([np.rot90(cells[word[0]], int(word[1:] or 0)) for word in row.split()])
             for row in rows.split("/")
@@ -105,7 +115,7 @@ def test_a_lens_records_its_field_of_view(tmp_path):
 )
 def test_engines_get_their_names_and_faces(tmp_path, convention, expected):
     Environment("cube", files.faces().values()).save(
-        tmp_path / "sky.tga", "faces", convention=convention
+        tmp_path / "sky.tga", "faces", **unturned(convention)
     )
     for stem, face in (pair.split(":") for pair in expected.split()):
         assert np.array_equal(reader.read(tmp_path / f"{stem}.tga").pixels, files.faces()[face])
@@ -168,11 +178,15 @@ def test_a_sun_too_bright_for_half(tmp_path, extension):
     pixels = SKY.faces[0].astype(np.float16)
     pixels[30, 50] = 60000
     sky, path = Environment("latlong", [pixels]), tmp_path / f"a.{extension}"
-    with pytest.raises(SkysmithError, match="half floats end"):
-        sky.save(path, "cube", exposure=4, depth="half")
+    with pytest.raises(SkysmithError, match="Too much of the sky"):
+        sky.save(path, "cube", exposure=30, depth="half")
     assert not list(tmp_path.iterdir())
-    sky.save(path, "cube", exposure=4)
-    assert flux(skysmith.load(path)) == pytest.approx(16 * flux(sky), rel=0.005)
+    for depth in (None, "half"):
+        sky.save(path, "cube", exposure=4, depth=depth, overwrite=True)
+        assert flux(skysmith.load(path)) == pytest.approx(16 * flux(sky), rel=0.005)
+        assert reader.read(path).pixels.itemsize == (
+            4 if (extension, depth) == ("exr", None) else 2
+        )
 
 
 def test_light_for_engines(tmp_path):

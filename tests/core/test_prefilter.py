@@ -6,14 +6,8 @@ import pytest
 from skysmith import PROJECTIONS, Environment, SkysmithError
 from skysmith.core.lighting import irradiance, prefilter, roughnesses
 from skysmith.core.projections import texels
-from support.light import integrate, light_on, sunny
+from support.light import ggx_weight, integrate, light_on, sunny
 from support.skies import flux, landscape, painted
-
-
-def ggx_weight(cosines, alpha):
-    half_squared = np.cos(np.arccos(np.clip(cosines, -1, 1)) / 2) ** 2
-    distribution = alpha**2 / (np.pi * (half_squared * (alpha**2 - 1) + 1) ** 2)
-    return distribution * np.maximum(cosines, 0)
 
 
 def probes(cube, count):

@@ -50,6 +50,17 @@ def test_silhouettes_lie_within_a_pixel(folder, shots, view):
     assert strays(shots["flat"][view], truth) == 0
 
 
+def test_haze_thickens_with_distance(folder, shots):
+    view = json.loads((folder / "views.json").read_text())[2]
+    # The left edge of this view looks over the lake, which lies 2.24 m under the level.
+    right, rows = np.cross(view["forward"], view["up"]), np.arange(110, 180)
+    rays = view["forward"] - 0.748 * right - np.outer((rows - 89.5) / 160 * 0.75, view["up"])
+    distances = (view["position"][1] + 2.24) / -rays[:, 1] * np.linalg.norm(rays, axis=1)
+    expected = 1 - 0.8 * 0.8 * np.clip((distances - 5) / 95, 0, 1)
+    assert np.ptp(expected) > 0.3
+    assert shots["flat"][2][rows, 0, 1] == pytest.approx(expected, abs=0.08)
+
+
 def test_the_sky_is_blenders(folder, shots):
     is_sky = engines.picture(folder / "flat_0.png").argmax(axis=-1) == 2
     assert abs(shots["lit"][0] - engines.picture(folder / "lit_0.png"))[is_sky].mean() < 0.02
@@ -57,7 +68,7 @@ def test_the_sky_is_blenders(folder, shots):
 
 @pytest.mark.parametrize("part", ["level", "scenery"])
 def test_surfaces_are_about_as_bright_as_in_blender(request, folder, shots, part):
-    if "gl_compatibility" in request.node.name:
+    if "gl_compatibility-level" in request.node.name:
         request.applymarker(pytest.mark.xfail(reason="it adds a sun with shadows in sRGB"))
     parts = engines.picture(folder / "flat_0.png").argmax(axis=-1)
     # Under the horizon is the lake, which in an engine mirrors the sky and not the mountains.
@@ -76,7 +87,8 @@ def test_the_page_starts_at_the_camera_and_turns(folder, shots):
     assert first > 0.99 and dragged < 0.9
 
 
-@pytest.mark.parametrize("shots", ["forward_plus"], indirect=True)
+@pytest.mark.parametrize("shots", ["gl_compatibility"], indirect=True)
 def test_the_project_runs(folder, shots):
-    engines.godot(folder / "godot", "--resolution", "64x64", "--quit-after", "3")
+    options = ["--rendering-method", "gl_compatibility", "--resolution", "64x64"]
+    engines.godot(folder / "godot", *options, "--quit-after", "3")
     assert not (folder / "godot/lit/project.godot").exists()

@@ -39,3 +39,9 @@ def integrate(environment, normals, weight):
 
 def light_on(environment, normals):
     return integrate(environment, normals, lambda cosines: np.maximum(cosines, 0))[0]
+
+
+def ggx_weight(cosines, alpha):
+    half_squared = np.cos(np.arccos(np.clip(cosines, -1, 1)) / 2) ** 2
+    distribution = alpha**2 / (np.pi * (half_squared * (alpha**2 - 1) + 1) ** 2)
+    return distribution * np.maximum(cosines, 0)

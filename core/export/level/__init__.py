@@ -28,7 +28,6 @@ DISC_SHARE = 0.02
 @dataclass(frozen=True)
 class Engine:
     generated: Mapping[str, Callable[[Level], str]]
-    heading: float
     project: str = ""
     """The file that makes a folder a project. A project that is already there keeps its own."""
 
@@ -38,9 +37,9 @@ def _json(level: Level) -> str:
 
 
 ENGINES = {
-    "godot": Engine(godot.FILES, 90, "project.godot"),
-    "threejs": Engine({"level.json": _json}, 0, "package.json"),
-    "unity": Engine({"level.json": _json}, 180),
+    "godot": Engine(godot.FILES, "project.godot"),
+    "threejs": Engine({"level.json": _json}, "package.json"),
+    "unity": Engine({"level.json": _json}),
 }
 
 
@@ -61,7 +60,7 @@ def write(
     """`faces` are the sky's, or none. The folder `models` holds the two glTF files."""
     rules, targets = ENGINES[engine], paths(folder, engine)
     sky, level = _with_sun_as_light(SphereMap("cube", faces or np.zeros((6, 4, 4, 3))), level)
-    save(sky, models / SKY, "latlong", size=2 * sky.size, rotation=rules.heading)
+    save(sky, models / SKY, "latlong", size=2 * sky.size, convention=engine)
     shutil.copytree(TEMPLATES / engine, models, dirs_exist_ok=True)
     for name, compose in rules.generated.items():
         (models / name).write_text(compose(level), encoding="utf-8", newline="\n")

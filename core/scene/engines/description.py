@@ -65,6 +65,7 @@ def _camera(scene: Scene) -> Camera:
     if not (scene.camera and scene.camera.type == "CAMERA"):
         return Camera((0, 1.7, 0), (1, 0, 0), (0, 1, 0), 50, 0.1, 1000)
     lens: Any = scene.camera.data
+    scene.view_layers[0].update()
     place, turn, _ = scene.camera.matrix_world.decompose()
     top, bottom, *_ = lens.view_frame(scene=scene)
     fov = degrees(2 * atan((top.y - bottom.y) / 2 / -top.z)) if lens.type == "PERSP" else 50

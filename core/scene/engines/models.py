@@ -21,7 +21,6 @@ OPTIONS: dict[str, Any] = {
     "use_visible": True,
     "use_renderable": True,
     "export_apply": True,
-    "export_gn_mesh": True,
     "export_extras": True,
     "export_current_frame": True,
     # The exporter plays each action to sample it, which would lose a pose that has no key yet.
@@ -51,8 +50,10 @@ def write(path: Path, level: Scene, objects: list[Object]) -> list[Light]:
                 override(undo, struct, **{name: value})
         vertex_colors.bake(undo, level, [data for data in parts if isinstance(data, Object)])
         show_alone(undo, path.stem, level, objects)
+        # Instances need this option, but with it the exporter writes curves and text twice.
+        has_nodes = any(isinstance(data, bpy.types.GeometryNodeTree) for data in parts)
         try:
-            bpy.ops.export_scene.gltf(filepath=str(path), **OPTIONS)
+            bpy.ops.export_scene.gltf(filepath=str(path), export_gn_mesh=has_nodes, **OPTIONS)
         except RuntimeError as error:
             raise SkysmithError(f"Blender's glTF exporter failed. {error}".strip()) from None
         return description.lights_in(bpy.context.evaluated_depsgraph_get())

@@ -28,6 +28,10 @@ def show_alone(undo: ExitStack, name: str, level: Scene, objects: list[Object]) 
     undo.callback(setattr, window, "view_layer", window.view_layer)
     override(undo, window, scene=scratch)
     undo.enter_context(context.temp_override(scene=scratch, view_layer=layer))
+    # The exporter reads `matrix_world`, which only an evaluation from here on brings up to date.
+    for obj in scratch.objects:
+        obj.update_tag(refresh={"OBJECT"})
+    context.evaluated_depsgraph_get()
     return scratch
 
 

@@ -30,6 +30,7 @@ POSES = [
     ((2, 14, 3), (88, 8, -150)),
 ]
 SCALE, ORIGIN, TURN = 32, (0.8, -0.5, 0.02), radians(25)
+HAZE = {"haze_color": (0, 0.2, 0), "haze_start": 5, "haze_end": 100, "haze_amount": 0.8}
 
 
 def glow(owner, color):
@@ -91,7 +92,9 @@ skysmith.register()
 (FOLDER / "views.json").write_text(json.dumps([view(*pose) for pose in POSES]))
 for name in ("flat", "lit"):
     scene, scenery = build(name)
-    skysmith.create_skybox(scenery, SCALE, origin=ORIGIN, rotation=TURN)
+    skysmith.create_skybox(
+        scenery, SCALE, origin=ORIGIN, rotation=TURN, haze=name == "flat", **HAZE
+    )
     for engine in ("godot", "threejs"):
         # Godot's second level goes into the project of the first.
         folder = FOLDER / "godot" if (engine, name) == ("godot", "flat") else FOLDER / engine / name

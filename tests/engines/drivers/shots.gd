@@ -13,6 +13,10 @@ func _initialize() -> void:
 		viewport.own_world_3d = true
 		viewport.render_target_update_mode = SubViewport.UPDATE_ALWAYS
 		viewport.add_child(load(job.scene).instantiate() if "scene" in job else _sky(job))
+		# In software, filtering the sky at its usual size would take most of the time.
+		for node in viewport.find_children("*", "", true, false):
+			if node.get("environment"):
+				node.environment.sky.radiance_size = Sky.RADIANCE_SIZE_32
 		root.add_child(viewport)
 		for _frame in 3:
 			await RenderingServer.frame_post_draw
@@ -34,7 +38,7 @@ func _vector(xyz: Array) -> Vector3:
 
 
 func _sky(job: Dictionary) -> Camera3D:
-	var texture := load(job.file)
+	var texture := load(job.files[0])
 	var material: Material
 	if texture is Texture2D:
 		material = PanoramaSkyMaterial.new()
@@ -50,6 +54,5 @@ func _sky(job: Dictionary) -> Camera3D:
 	camera.environment = Environment.new()
 	camera.environment.background_mode = Environment.BG_SKY
 	camera.environment.sky = Sky.new()
-	camera.environment.sky.radiance_size = Sky.RADIANCE_SIZE_32
 	camera.environment.sky.sky_material = material
 	return camera

@@ -22,13 +22,13 @@ extends Node3D
 @onready var _view: SubViewport = $View
 @onready var _camera: Camera3D = $View/Camera
 @onready var _miniature: Node3D = $View/Miniature
-var _sky := Sky.new()
+@onready var _sky: Sky = _camera.environment.sky.duplicate()
 var _environment: Environment
 var _replaced_sky: Sky
 
 
 func _ready() -> void:
-	var material: ShaderMaterial = _camera.environment.sky.sky_material.duplicate()
+	var material: ShaderMaterial = _sky.sky_material.duplicate()
 	material.set_shader_parameter("picture", _view.get_texture())
 	material.set_shader_parameter("shows_picture", true)
 	_sky.sky_material = material
