@@ -77,11 +77,12 @@ class SKYSMITH_PT_skybox(SidebarPanel):
         if skybox.full_size_reason and skybox.mode != "FULL_SIZE":
             draw_text(layout, f"Drawn full size: {skybox.full_size_reason}.", width, "INFO")
         # The miniature is measured on leaving it, and until then may be as empty as it likes.
-        for problem in skybox.problems if context.scene == skybox.scene else ():
+        problems = skybox.problems if context.scene == skybox.scene else []
+        for problem in problems:
             draw_text(layout.box(), problem, width - 20, "ERROR")
         row = layout.row(align=True)
         row.operator("skysmith.check_skybox", text="Check", icon="CHECKMARK")
-        if skybox.problems:
+        if problems:
             row.operator("skysmith.repair_skybox", text="Repair", icon="TOOL_SETTINGS")
 
 

@@ -319,6 +319,14 @@ def test_objects_outlive_the_scenerys_collection(stage):
     assert stage.tower in stage.scene.objects[:]
 
 
+def test_what_was_added_beside_the_scenery_joins_it_at_the_next_render(stage):
+    skybox = create_skybox("Scenery")
+    added = stage.add("Added", mesh("cube"), (0, 9, 0), skybox.sky.collection)
+    render()
+    bpy.data.scenes.remove(skybox.sky)
+    assert added in stage.scenery.objects[:]
+
+
 def test_what_was_put_in_the_rigs_collection_stays(stage):
     crate = stage.add("Kept", mesh("cube"), (0, 0, 0), create_skybox("Scenery").stage)
     remove_skybox()

@@ -24,7 +24,7 @@ pending = []
 # Every state that undo may come back to.
 seen = set()
 MOST_OBJECTS = 40
-PATIENCE_SECONDS = 15
+PATIENCE_SECONDS = 6
 
 
 class TEST_OT_act(bpy.types.Operator):
@@ -67,7 +67,7 @@ def click(job, has_undo=True):
         if not pending:
             return
         # A pop-up or a modal operator has the keys.
-        print("Stalled by", window().modal_operators.keys())
+        print("Stalled by", window().modal_operators.keys(), flush=True)
         yield from screenshot("stalled")
         press("ESC")
     raise TimeoutError

@@ -6,6 +6,7 @@ from typing import Any
 
 import bpy
 from bpy.types import Collection, Object
+from mathutils import Vector
 
 from ... import compat, schema
 from ...drivers import drive
@@ -13,6 +14,8 @@ from ..properties import assign
 from ..settings import SETTINGS
 from . import cameras, compositor, layers, parts, scenery, sky_scene, upgrade
 from .parts import ENLARGE, SHRINK, Rig
+
+_CURSOR_DISTANCE = 10
 
 
 def create(rig: Rig, collection: Collection, settings: Mapping[str, Any], location: Any) -> None:
@@ -134,8 +137,8 @@ def _build(rig: Rig) -> None:
     rig.place(rig.origin, size=SHRINK, turn="-turn")
     stage = rig.record.stage = parts.new_collection("3D Skybox", parts.STAGE, rig.scene.collection)
     stage.hide_select = True
-    # The empty in the level only shows the one that is driven. Frame All would take in a far-off
-    # empty, and the FBX exporter plays every action on any object that has drivers.
+    # The empty in the level only shows the one that is driven, because the FBX exporter plays
+    # every action in the file on any object that has drivers.
     placed = parts.new_collection("Skybox Placement", parts.PART)
     parts.new_instancer(rig.scenery.name, parts.INSTANCE, stage, placed)
     preview = parts.new_instancer("Skybox Preview", parts.PART, placed, None)
@@ -159,6 +162,9 @@ def _build_sky_scene(rig: Rig) -> None:
         layers.find(other, collection).exclude = True
     sky.collection.children.link(rig.scenery)
     edited.active_layer_collection = layers.find(edited, rig.scenery)
+    # An object that is added at the origin would swallow the level, and the view with it.
+    view = rig.scene.camera.matrix_world.col[2].xy if rig.scene.camera else Vector((0, -1))
+    sky.cursor.location = rig.origin.location - view.normalized().to_3d() * _CURSOR_DISTANCE
 
 
 def _show_scenery(rig: Rig) -> None:

@@ -16,13 +16,14 @@ void main() {
     gl_Position = view_projection * vec4(position, 1.0);
     gl_Position.z = gl_Position.w;
 }"""
-# The picture is ready for display, and the viewport's overlay encodes it once more.
+# The picture is ready for display, and the viewport's overlay encodes it once more. Where it has no
+# depth it holds only overlays, such as the grid.
 _FRAGMENT_SOURCE = """
 void main() {
     float z = texelFetch(depth, ivec2(uv * vec2(textureSize(depth, 0))), 0).r;
     float away = length(direction) * unproject.y / (2.0 * z - 1.0 + unproject.x);
     float fade = z < 1.0 ? haze.a * clamp((away - ramp.x) / ramp.y, 0.0, 1.0) : 0.0;
-    vec4 seen = texture(image, uv);
+    vec4 seen = z < 1.0 ? texture(image, uv) : vec4(0.0);
     vec3 rgb = seen.rgb / max(seen.a, 1e-4);
     rgb = mix(rgb / 12.92, pow((rgb + 0.055) / 1.055, vec3(2.4)), step(0.04045, rgb));
     color = has_image ? vec4(mix(rgb, haze.rgb, fade), 1.0) * seen.a : vec4(haze.rgb, 1.0) * fade;

@@ -17,7 +17,7 @@ from ... import compat, schema
 from .. import sync
 from ..analysis import causes
 from ..proxies import derive
-from ..rig import build, compositor, layers, parts
+from ..rig import build, compositor, layers, parts, scenery
 from ..rig.parts import Rig
 from . import editing, main_thread, viewport
 
@@ -93,9 +93,13 @@ def _usable(rigs: list[Rig]) -> list[Rig]:
     return [rig for rig in rigs if parts.rig_of(rig.scene) and build.is_intact(rig)]
 
 
+def _is_ready(rig: Rig) -> bool:
+    return build.is_intact(rig) and compositor.is_spliced(rig) and not scenery.strays(rig)
+
+
 def _repair(rigs: list[Rig]) -> None:
     """A render cannot do without what the user has deleted, duplicated or rewired since."""
-    damaged = [rig for rig in rigs if not (build.is_intact(rig) and compositor.is_spliced(rig))]
+    damaged = [rig for rig in rigs if not _is_ready(rig)]
     # In other modes an undo step records only the object that is being edited.
     active = (window.view_layer.objects.active for window in parts.windows())
     if damaged and all(obj is None or obj.mode == "OBJECT" for obj in active):
@@ -161,9 +165,7 @@ def _before_undo() -> None:
     If undo brings one back, at another address, showing that scene would crash."""
     derive.release()
     for rig in parts.editable_rigs():
-        for layer in (
-            layer for scene in filter(None, (rig.scene, rig.sky)) for layer in scene.view_layers
-        ):
+        for layer in (*rig.scene.view_layers, *(rig.sky.view_layers if rig.sky else ())):
             if layer.depsgraph:
                 layer.depsgraph.update()
 

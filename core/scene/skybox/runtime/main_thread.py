@@ -26,9 +26,12 @@ _UNLOCK = "skysmith_unlock"
 
 _waiting: SimpleQueue[tuple[Job, Future[None]]] = SimpleQueue()
 _unlocking: list[Job] = []
+# Unset without a window, where renders call their handlers on the thread that started them.
+_is_installed = threading.Event()
 
 
 def install() -> None:
+    _is_installed.set()
     setattr(
         bpy.types.WindowManager,
         _UNLOCK,
@@ -37,19 +40,19 @@ def install() -> None:
 
 
 def uninstall() -> None:
-    if hasattr(bpy.types.WindowManager, _UNLOCK):
-        delattr(bpy.types.WindowManager, _UNLOCK)
+    _is_installed.clear()
+    delattr(bpy.types.WindowManager, _UNLOCK)
 
 
 def is_current() -> bool:
-    return threading.current_thread() is threading.main_thread()
+    return not _is_installed.is_set() or threading.current_thread() is threading.main_thread()
 
 
 def run(job: Job) -> None:
     """Returns once the job is done, or has been given up."""
     if not is_current():
         _hand_over(job)
-    elif hasattr(bpy.types.WindowManager, _UNLOCK):
+    elif _is_installed.is_set():
         _unlocking.append(job)
         getattr(bpy.data.window_managers[0], _UNLOCK)
     else:

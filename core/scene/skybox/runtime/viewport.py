@@ -112,7 +112,8 @@ def _update_far_view() -> None:
     wanted, now = _appearance(context, view), time.perf_counter()
     if wanted != view.wanted:
         view.wanted, view.wanted_since = wanted, now
-    if wanted == view.far_state:
+    # A render's thread may be using Blender's drawing context.
+    if wanted == view.far_state or bpy.app.is_job_running("RENDER"):
         return
     must_wait = view.seconds > _UNFELT_SECONDS and now - view.wanted_since < _REST_SECONDS
     if not must_wait:
