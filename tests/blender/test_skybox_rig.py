@@ -7,7 +7,7 @@ from skysmith import SkysmithError, create_skybox, get_skybox, remove_skybox
 from skysmith.core.scene import compat
 from support.skybox_cases import build, compositor
 from support.skybox_scene import SMALL, Stage, animate, error, mesh, paint, plug, render
-from support.skybox_state import KINDS, ours, snapshot
+from support.skybox_state import KINDS, ours, snapshot, users_work
 
 
 def linked(tmp_path, data, kind):
@@ -325,6 +325,15 @@ def test_what_was_added_beside_the_scenery_joins_it_at_the_next_render(stage):
     render()
     bpy.data.scenes.remove(skybox.sky)
     assert added in stage.scenery.objects[:]
+
+
+def test_a_pointer_that_undo_has_turned_on_the_level_harms_nothing(stage):
+    skybox = create_skybox("Scenery")
+    picture, before = render(), users_work()
+    skybox.record.sky = stage.scene
+    assert error(render(), picture) == 0
+    skybox.check()
+    assert users_work() == before and len(bpy.data.scenes) == 2
 
 
 def test_what_was_put_in_the_rigs_collection_stays(stage):

@@ -37,7 +37,12 @@ class TEST_OT_act(bpy.types.Operator):
         if not pending:
             return {"CANCELLED"}
         seen.add(users_work(with_data=False))
-        pending[0](context)
+        try:
+            pending[0](context)
+        except AttributeError as error:
+            # In Blender 4, a render's thread can forbid any script to write, even in an operator.
+            if not (bpy.app.is_job_running("RENDER") and "not allowed" in str(error)):
+                raise
         seen.add(users_work(with_data=False))
         if self.has_undo:
             bpy.ops.ed.undo_push(message="Act")

@@ -59,6 +59,7 @@ def refresh(rig: Rig) -> None:
         scenery.adopt_strays(rig)
     if not is_intact(rig):
         _rebuild(rig)
+    rig.record.sky = rig.sky
     scenery.keep_out_of_level(rig)
     assign(layers.find(rig.layer(parts.RENDER), rig.scenery), exclude=True)
     assign(rig.sky, world=rig.scene.world)
@@ -108,7 +109,7 @@ def others(rig: Rig) -> list[Rig]:
 
 
 def _is_duplicate(rig: Rig) -> bool:
-    return rig.sky is not None and schema.SkySceneRecord(rig.sky).level not in (rig.scene, None)
+    return rig.sky is not None and parts.level_of(rig.sky) not in (rig.scene, rig.sky)
 
 
 def _has_stage(rig: Rig) -> bool:

@@ -54,7 +54,11 @@ class Rig(Settings):
     @property
     def sky(self) -> Any:
         """The scene in which the miniature is rendered and edited."""
-        return self.record.sky
+        if self.record.sky != self.scene:
+            return self.record.sky
+        # Undoing the deletion of a scene can leave a pointer to it pointing at its own holder.
+        skies = (scene for scene in bpy.data.scenes if schema.role_of(scene) == SKY)
+        return next((sky for sky in skies if level_of(sky) == self.scene), None)
 
     @property
     def scenery(self) -> Any:
