@@ -54,9 +54,9 @@ class Rig(Settings):
     @property
     def sky(self) -> Any:
         """The scene in which the miniature is rendered and edited."""
-        if self.record.sky != self.scene:
+        if self.record.sky is None or schema.role_of(self.record.sky) == SKY:
             return self.record.sky
-        # Undoing the deletion of a scene can leave a pointer to it pointing at its own holder.
+        # After an undo, the pointer to a scene that had been deleted can lead to another.
         skies = (scene for scene in bpy.data.scenes if schema.role_of(scene) == SKY)
         return next((sky for sky in skies if level_of(sky) == self.scene), None)
 
