@@ -243,11 +243,20 @@ class SKYSMITH_OT_edit_skybox(LevelOperator):
 
 
 class SKYSMITH_OT_toggle_skybox(LevelOperator):
+    """Switch one of the skybox's settings on or off"""
+
     bl_idname = "skysmith.toggle_skybox"
     bl_label = "Toggle Skybox Setting"
     bl_options = {"UNDO", "INTERNAL"}
 
-    setting: EnumProperty(items=(("haze", "Haze", ""), ("sky_pass", "Own Pass", "")))
+    setting: EnumProperty(
+        name="Setting",
+        description="The setting to switch",
+        items=[
+            (name, label, SETTINGS[name].display["description"])
+            for name, label in (("haze", "Haze"), ("sky_pass", "Own Pass"))
+        ],
+    )
 
     @classmethod
     def description(cls, _context: Context, properties: Any) -> str:
