@@ -66,7 +66,9 @@ def _count_edit(*_: Any) -> None:
 def _previewed(context: Any) -> Rig | None:
     rig, space = parts.rig_of(parts.level_of(context.scene)), context.space_data
     is_solid = space.shading.type != "WIREFRAME" and not space.local_view
-    is_on = rig and rig.origin and rig.enabled and rig.preview
+    # A render's thread may be using Blender's drawing context.
+    is_idle = not bpy.app.is_job_running("RENDER")
+    is_on = is_idle and rig and rig.origin and rig.enabled and rig.preview
     return rig if is_on and is_solid and context.region_data.is_perspective else None
 
 
@@ -112,8 +114,7 @@ def _update_far_view() -> None:
     wanted, now = _appearance(context, view), time.perf_counter()
     if wanted != view.wanted:
         view.wanted, view.wanted_since = wanted, now
-    # A render's thread may be using Blender's drawing context.
-    if wanted == view.far_state or bpy.app.is_job_running("RENDER"):
+    if wanted == view.far_state:
         return
     must_wait = view.seconds > _UNFELT_SECONDS and now - view.wanted_since < _REST_SECONDS
     if not must_wait:
