@@ -24,7 +24,8 @@ def evaluator(level: Scene, objects: Iterable[Object]) -> Iterator[Callable[[int
         return layer.depsgraph
 
     try:
-        copy_settings(level.render, scene.render)
+        # Setting any scene's engine frees the drawing context of a render that is starting.
+        copy_settings(level.render, scene.render, skip={"engine", "use_persistent_data"})
         for obj in dict.fromkeys(objects):
             scene.collection.objects.link(obj)
         # Keys are read only when the frame changes, so this is one that nobody asks for.
