@@ -164,7 +164,7 @@ def _build_sky_scene(rig: Rig) -> None:
     sky.collection.children.link(rig.scenery)
     edited.active_layer_collection = layers.find(edited, rig.scenery)
     # An object that is added at the origin would swallow the level, and the view with it.
-    view = rig.scene.camera.matrix_world.col[2].xy if rig.scene.camera else Vector((0, -1))
+    view = rig.scene.camera.matrix_world.transposed()[2].xy if rig.scene.camera else Vector((0, -1))
     sky.cursor.location = rig.origin.location - view.normalized().to_3d() * _CURSOR_DISTANCE
 
 
