@@ -44,9 +44,6 @@ def preview():
     skybox = skysmith.create_skybox("Scenery")
     yield from screenshot("short_camera")
     yield from stays_at_rest()
-    for engine in ("BLENDER_WORKBENCH", "CYCLES"):
-        stage.scene.render.engine = engine
-        yield from until(lambda: skybox.sky.render.engine == stage.scene.render.engine)
     stage.camera.data.clip_end = 4000
     yield from screenshot("long_camera")
     skybox.haze, skybox.haze_color = True, (1, 0, 0)

@@ -24,7 +24,7 @@ def evaluator(level: Scene, objects: Iterable[Object]) -> Iterator[Callable[[int
         return layer.depsgraph
 
     try:
-        # Setting any scene's engine frees the drawing context of a render that is starting.
+        # Setting these in any scene makes Blender drop the persistent data of renders.
         copy_settings(level.render, scene.render, skip={"engine", "use_persistent_data"})
         for obj in dict.fromkeys(objects):
             scene.collection.objects.link(obj)

@@ -16,14 +16,12 @@ from bpy.types import Scene, Window
 from ... import compat, schema
 from .. import sync
 from ..analysis import causes
-from ..properties import assign
 from ..proxies import derive
 from ..rig import build, compositor, layers, parts, scenery
 from ..rig.parts import Rig
 from . import editing, main_thread, viewport
 
 _POLL_SECONDS = 0.05
-_SUBSCRIBER = object()
 
 _resumed_after_saving: list[tuple[Rig, Window]] = []
 
@@ -58,11 +56,6 @@ def _install(wanted: tuple[tuple[str, Any], ...]) -> None:
         elif (name, handler) not in wanted and handler in installed:
             installed.remove(handler)
     is_shown = _WORKING[0] in wanted and not bpy.app.background
-    # Loading a file ends a subscription.
-    bpy.msgbus.clear_by_owner(_SUBSCRIBER)
-    if is_shown:
-        engine: Any = (bpy.types.RenderSettings, "engine")
-        bpy.msgbus.subscribe_rna(key=engine, owner=_SUBSCRIBER, args=(), notify=_follow_engine)
     if is_shown and not bpy.app.timers.is_registered(_poll):
         main_thread.install()
         viewport.install()
@@ -83,12 +76,6 @@ def _poll() -> float:
         # Not left to a handler: an animation that fails to start calls none.
         main_thread.run(derive.release)
     return _POLL_SECONDS
-
-
-def _follow_engine() -> None:
-    """At once: set as a render starts, an engine frees that render's drawing context."""
-    for rig in _usable(parts.editable_rigs()):
-        main_thread.run(partial(assign, rig.sky.render, engine=rig.engine))
 
 
 def _is_rendering() -> bool:
