@@ -4,7 +4,8 @@
     python3 tools/skybox_table.py times  [--blender NAME ...] [--engine NAME ...] [--case NAME ...]
     python3 tools/skybox_table.py set-up [--blender NAME ...]
 
-Exits with 1 if an error is above its limit.
+Errors are "mean / worst pixel", with F for full size. Exits with 1 if one is above its limit. Only
+the cases that the tests run have limits of their own.
 """
 
 import argparse
