@@ -205,7 +205,8 @@ def _dissolve(node: Any) -> None:
             for link in output.links if socket else ():
                 tree.links.new(socket, link.to_socket)
     tree.nodes.remove(node)
-    if group and not group.users:
+    # Blender 4.2 counts the group twice in a copied scene.
+    if group and not bpy.data.user_map(subset=[group])[group]:
         bpy.data.node_groups.remove(group)
 
 
