@@ -4,7 +4,7 @@ import os
 import sys
 from pathlib import Path
 
-import bpy  # noqa: F401  (a missing Blender must fail, not skip)
+import bpy  # A missing Blender must fail, not skip.
 
 packages, *arguments = sys.argv[sys.argv.index("--") + 1 :]
 sys.path.append(packages)
@@ -12,4 +12,9 @@ os.chdir(Path(__file__).resolve().parent.parent)
 
 import pytest  # noqa: E402
 
-sys.exit(int(pytest.main(arguments)))
+status = int(pytest.main(arguments))
+if bpy.app.version < (4, 3) and not bpy.app.binary_path:
+    # Once the sky library has been registered, the 4.2 wheel crashes as Python shuts down.
+    sys.stdout.flush()
+    os._exit(status)
+sys.exit(status)
