@@ -93,4 +93,4 @@ def _follow_simulation(proxy: Any, original: Object) -> None:
     """Blender adds the copy of a rigid body to the simulation."""
     for collection in proxy.users_collection:
         collection.objects.unlink(proxy)
-    proxy.constraints.new("COPY_TRANSFORMS").target = original
+    parts.copy_transforms(proxy, original)

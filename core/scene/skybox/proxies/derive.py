@@ -138,7 +138,7 @@ def _fill_sky(rig: Rig, plan: Plan, haze: Haze | None, sees_level: bool) -> None
         space, True, is_holdout=True, fog_absorbs=plan.is_disjoint, is_eevee=rig.is_eevee
     )
     if not rig.level_shadows:
-        level = instances.link_all(parts.new_collection("Skybox Level", PROXY), plan.level)
+        level = parts.link_all(parts.new_collection("Skybox Level", PROXY), plan.level)
         lights = instances.sifted(level, lights=True).objects[:]
         instances.show(space, instances.instance(placement, lights))
         return
@@ -150,7 +150,7 @@ def _fill_sky(rig: Rig, plan: Plan, haze: Haze | None, sees_level: bool) -> None
 
 def _show_miniature(rig: Rig, plan: Plan, haze: Haze | None, collection: Collection) -> None:
     if not (haze or rig.rotation or compat.is_animated(rig.origin, '["rotation"]')):
-        instances.link_all(collection, plan.scenery)
+        parts.link_all(collection, plan.scenery)
         return
     # The scenery is turned rather than the sky camera, which would turn the world too.
     anchor = _anchor(rig, "Skybox Miniature", collection, turn="turn")

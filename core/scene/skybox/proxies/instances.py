@@ -1,6 +1,5 @@
 """Shows one scene's objects in the other, at its size."""
 
-from collections.abc import Iterable
 from typing import Any
 
 import bpy
@@ -16,12 +15,6 @@ from .placement import Placement
 from .scratch import evaluator
 
 
-def link_all(collection: Collection, objects: Iterable[Object]) -> Collection:
-    for obj in dict.fromkeys(objects):
-        collection.objects.link(obj)
-    return collection
-
-
 def instance(placement: Placement, objects: list[Object]) -> Collection:
     """What to instance at the placement's anchor."""
     objects = [obj for obj in objects if obj.type != "LIGHT_PROBE"]
@@ -35,7 +28,7 @@ def instance(placement: Placement, objects: list[Object]) -> Collection:
                 # Deleting the proxy takes it out of the list again.
                 linked.objects.link(proxy)
                 linked.collection_objects[-1].light_linking.link_state = state
-    return link_all(_new_collection(placement.anchor.name), shown.values())
+    return parts.link_all(_new_collection(placement.anchor.name), shown.values())
 
 
 def show(anchor: Object, members: Collection, is_eevee: bool = False, **visibility: bool) -> None:
@@ -99,8 +92,8 @@ def with_metaballs_as_meshes(rig: Rig, objects: list[Object]) -> list[Object]:
         surface = surfaces[ball] = bpy.data.objects.new(
             f"{ball.name} (skybox)", schema.tag(mesh, PROXY)
         )
-        constraint: Any = schema.tag(surface, PROXY).constraints.new("COPY_TRANSFORMS")
-        constraint.target, surface.color = ball, ball.color
+        parts.copy_transforms(schema.tag(surface, PROXY), ball)
+        surface.color = ball.color
     return [surfaces.get(obj, obj) for obj in objects]
 
 
@@ -168,7 +161,6 @@ def _light_links() -> dict[Collection, dict[Object, Any]]:
 def _stand_apart(placement: Placement, obj: Any) -> Object:
     """EEVEE takes an instance's light links from its instancer, so this is no instance."""
     proxy = new_proxy(obj)
-    constraint: Any = proxy.constraints.new("COPY_TRANSFORMS")
-    constraint.target, constraint.mix_mode = placement.anchor, "BEFORE_FULL"
+    parts.copy_transforms(proxy, placement.anchor, "BEFORE_FULL")
     placement.anchor.users_collection[0].objects.link(proxy)
     return proxy

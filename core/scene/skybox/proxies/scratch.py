@@ -8,6 +8,7 @@ import bpy
 from bpy.types import Object, Scene
 
 from ..properties import assign, copy_settings
+from ..rig.parts import link_all
 
 
 @contextmanager
@@ -26,8 +27,7 @@ def evaluator(level: Scene, objects: Iterable[Object]) -> Iterator[Callable[[int
     try:
         # Setting these in any scene makes Blender drop the persistent data of renders.
         copy_settings(level.render, scene.render, skip={"engine", "use_persistent_data"})
-        for obj in dict.fromkeys(objects):
-            scene.collection.objects.link(obj)
+        link_all(scene.collection, objects)
         # Keys are read only when the frame changes, so this is one that nobody asks for.
         layer, scene.frame_current = (
             scene.view_layers[0],

@@ -190,10 +190,7 @@ def _show_level(rig: Rig) -> None:
 
 
 def _holder(name: str, objects: list[Object]) -> Collection:
-    collection = parts.new_collection(name, parts.PART)
-    for obj in objects:
-        collection.objects.link(obj)
-    return collection
+    return parts.link_all(parts.new_collection(name, parts.PART), objects)
 
 
 def _follow_camera(rig: Rig) -> None:

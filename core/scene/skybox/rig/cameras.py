@@ -62,9 +62,8 @@ def new_follower(
     """An object that is where the leader would be as a child of `space`."""
     follower = schema.tag(bpy.data.objects.new(f"{leader.name} (skybox)", data), role)
     follower.hide_select, follower.empty_display_size = True, 1e-4
-    for target, mix_mode in ((leader, "REPLACE"), (space, "BEFORE_FULL")):
-        constraint: Any = follower.constraints.new("COPY_TRANSFORMS")
-        constraint.target, constraint.mix_mode = target, mix_mode
+    parts.copy_transforms(follower, leader)
+    parts.copy_transforms(follower, space, "BEFORE_FULL")
     if collection:
         collection.objects.link(follower)
     return follower

@@ -5,6 +5,7 @@ level scene                          sky scene
   stage: an instance of the scenery    Sky layer:  empty, until a render fills it with proxies
 """
 
+from collections.abc import Iterable
 from typing import Any
 
 import bpy
@@ -157,6 +158,17 @@ def new_collection(name: str, role: str, parent: Collection | None = None) -> Co
     if parent:
         parent.children.link(collection)
     return collection
+
+
+def link_all(collection: Collection, objects: Iterable[Object]) -> Collection:
+    for obj in dict.fromkeys(objects):
+        collection.objects.link(obj)
+    return collection
+
+
+def copy_transforms(follower: Object, target: Object, mix_mode: str = "REPLACE") -> None:
+    constraint: Any = follower.constraints.new("COPY_TRANSFORMS")
+    constraint.target, constraint.mix_mode = target, mix_mode
 
 
 def new_object(name: str, role: str, collection: Collection, data: Any = None) -> Object:

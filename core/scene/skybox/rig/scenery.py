@@ -26,9 +26,7 @@ def gather(objects: Iterable[Object]) -> Collection:
     """A new collection of `objects`."""
     collection = bpy.data.collections.new("Scenery")
     SceneryRecord(collection).is_gathered = True
-    for obj in objects:
-        collection.objects.link(obj)
-    return collection
+    return parts.link_all(collection, objects)
 
 
 def other_homes(
