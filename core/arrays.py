@@ -1,5 +1,6 @@
 """The array type of the library's signatures, and fast ways through arrays of pixels."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,23 @@ def as_items(pixels: Array) -> Array:
     return pixels.view(f"V{pixels.shape[-1] * pixels.itemsize}")[..., 0]
 
 
+def as_bits(values: Array) -> Array:
+    """A view as integers, which NumPy compares far faster than half floats.
+
+    Floats that are not negative sort as their bits do, and all others come below them.
+    """
+    return values.view(f"i{values.itemsize}") if values.dtype.kind == "f" else values
+
+
+def copy_channels(source: Array, numbers: Sequence[int], target: Array) -> None:
+    if list(numbers) == list(range(source.shape[2])):
+        target[:] = source
+    else:
+        # NumPy copies one channel at a time far faster than it copies short runs.
+        for channel, number in enumerate(numbers):
+            target[..., channel] = source[..., number]
+
+
 def quantize(values: Array, dtype: npt.DTypeLike) -> Array:
     """Blended float values back in their stored type. The argument may be changed."""
     if np.dtype(dtype).kind == "u":
@@ -22,9 +40,7 @@ def quantize(values: Array, dtype: npt.DTypeLike) -> Array:
 
 def row_peaks(pixels: Array) -> Array:
     """The highest value in each row of (rows, columns, channels), if it is not negative."""
-    # Floats sort as their bits do, and NumPy compares integers far faster than half floats.
-    bits = pixels.view(f"i{pixels.itemsize}") if pixels.dtype.kind == "f" else pixels
-    return bits.max(axis=(1, 2)).view(pixels.dtype).astype(np.float32)
+    return as_bits(pixels).max(axis=(1, 2)).view(pixels.dtype).astype(np.float32)
 
 
 def peak(pixels: Array) -> float:

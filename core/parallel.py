@@ -1,6 +1,7 @@
 """The only module that starts threads, and how long work reports progress and is cancelled."""
 
 import os
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -14,8 +15,10 @@ R = TypeVar("R")
 Listener = Callable[[str, float], None]
 """Hears the name of a stage and how much of it is done. It cancels the work by raising."""
 
+# A farm's job may be confined to some of a machine's cores.
+CORES = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 # NumPy's short calls each hold the interpreter's lock for a while, so more threads only queue.
-THREADS = min(os.cpu_count() or 1, 8)
+THREADS = min(CORES, 8)
 
 Lock = threading.Lock
 

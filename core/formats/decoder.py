@@ -2,6 +2,7 @@
 
 import re
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +14,9 @@ from ..errors import SkysmithError
 from . import channels, color_tags, diagnosis, metadata
 from .image import Image, check_size
 from .oiio import file_name, oiio
+from .planes import Alpha, Color
 
-BAND_PIXELS = 2**21
+BAND_PIXELS = 2**18
 HEAD_BYTES = 2**17
 SUFFIXES = {b"\xff\xd8": ".jpg", b"\x89P": ".png", b"RI": ".webp", b"#?": ".hdr"}
 
@@ -74,42 +76,43 @@ def read_radiance(path: Path, head: bytes) -> Image:
 def _read_planes(path: Path, head: bytes, source: Any, choice: channels.Choice) -> list[Array]:
     """The colour and any alpha. Band by band, so that a damaged file is refused at its fault."""
     spec = source.spec()
-    groups = [choice.color] if choice.alpha is None else [choice.color, [choice.alpha]]
-    numbers = [number for group in groups for number in group]
+    numbers = choice.color if choice.alpha is None else [*choice.color, choice.alpha]
     first, end = min(numbers), max(numbers) + 1
     types = {"uint8": np.uint8, "uint16": np.uint16, "half": np.float16}
     stored = str(spec.channelformat(choice.color[0]))
     if stored not in types:
         stored = "uint16" if "int" in stored else "float"
-    dtype = types.get(stored, np.float32)
-    planes = [np.empty((spec.height, spec.width, len(group)), dtype) for group in groups]
-    # EXR compresses up to 256 rows together, and decodes several such blocks at once.
-    block = spec.tile_height or (512 if source.format_name() == "openexr" else 16)
-    band = block * max(BAND_PIXELS // (spec.width * block), 1)
-    for top in range(0, spec.height, band):
-        parallel.report("Reading", top / spec.height)
-        rows = spec.y + top, spec.y + min(top + band, spec.height)
-        if spec.tile_height:
-            columns = spec.x, spec.x + spec.width
-            part = source.read_tiles(choice.part, 0, *columns, *rows, 0, 1, first, end, stored)
-        else:
-            part = source.read_scanlines(choice.part, 0, *rows, 0, first, end, stored)
-        # Several decoders hand back filler for what is missing, and only leave a message.
-        if (problem := source.geterror()) or part is None:
-            raise diagnosis.unreadable(path, head, problem)
-        part = part.reshape(-1, spec.width, end - first)
-        for plane, group in zip(planes, groups, strict=True):
-            copy_channels(part, np.subtract(group, first).tolist(), plane[top : top + band])
-    return planes
+    shape, dtype = (spec.height, spec.width), types.get(stored, np.float32)
+    planes: list[Color | Alpha] = [Color(shape, dtype, [one - first for one in choice.color])]
+    if choice.alpha is not None:
+        planes.append(Alpha(shape, dtype, choice.alpha - first))
+
+    def bands() -> Iterator[tuple[int, Array]]:
+        step = _band_height(spec, source.format_name())
+        for top in range(0, spec.height, step):
+            parallel.report("Reading", top / spec.height)
+            rows = spec.y + top, spec.y + min(top + step, spec.height)
+            if spec.tile_height:
+                columns = spec.x, spec.x + spec.width
+                band = source.read_tiles(choice.part, 0, *columns, *rows, 0, 1, first, end, stored)
+            else:
+                band = source.read_scanlines(choice.part, 0, *rows, 0, first, end, stored)
+            # Several decoders hand back filler for what is missing, and only leave a message.
+            if (problem := source.geterror()) or band is None:
+                raise diagnosis.unreadable(path, head, problem)
+            yield top, band.reshape(-1, spec.width, end - first)
+
+    parallel.pipeline(lambda band: [plane.add(*band) for plane in planes], bands())
+    return [plane.pixels for plane in planes]
 
 
-def copy_channels(source: Array, numbers: list[int], target: Array) -> None:
-    if numbers == list(range(source.shape[2])):
-        target[:] = source
-    else:
-        # NumPy copies one channel at a time far faster than it copies short runs.
-        for channel, number in enumerate(numbers):
-            target[..., channel] = source[..., number]
+def _band_height(spec: Any, kind: str) -> int:
+    """Low enough to stay in the cache, but with a compressed block for each core to decode."""
+    block = spec.tile_height or 16
+    if kind in ("openexr", "tiff") and not spec.tile_height:
+        is_tall = spec.get_string_attribute("compression").startswith(("dwab", "htj2k"))
+        block = 512 if is_tall else 32 * min(parallel.CORES, 16)
+    return block * max(BAND_PIXELS // (spec.width * block), 1)
 
 
 def _in_display_window(plane: Array, spec: Any) -> Array:

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
+from ..arrays import copy_channels
 from ..errors import SkysmithError
 from ..orientation import Orientation
 from . import babylon, dds, decoder, gain_map, ktx, vmt, vtf
@@ -91,6 +92,6 @@ def _split(image: Image) -> Image:
     stored, count = image.pixels, image.pixels.shape[2]
     if count != 3:
         image.pixels = np.empty((*stored.shape[:2], 3), stored.dtype)
-        decoder.copy_channels(stored, [0, 1, 2] if count == 4 else [0, 0, 0], image.pixels)
+        copy_channels(stored, [0, 1, 2] if count == 4 else [0, 0, 0], image.pixels)
         image.alpha = None if count == 1 else stored[..., -1:].copy()
     return image

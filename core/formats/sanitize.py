@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
+from .. import parallel
 from ..arrays import Array
 from ..errors import SkysmithError
 from . import color, packed, reader
@@ -26,7 +27,8 @@ def read(path: Path, colorspace: str | None = None) -> Image:
     """Finite pixels in one of COLORSPACES. `colorspace`, from ENCODINGS, overrules the file."""
     image = reader.read(path)
     is_float = image.pixels.dtype.kind == "f"
-    if is_float and replace_non_finite(image.pixels):
+    # Radiance's shared exponent has no way to say infinity.
+    if is_float and image.metadata.get("format") != "hdr" and replace_non_finite(image.pixels):
         image.is_as_stored = False
     may_be_packed = not is_float and image.alpha is not None
     name = colorspace or (packed.named(path) if may_be_packed else None) or image.colorspace
@@ -46,10 +48,8 @@ def read(path: Path, colorspace: str | None = None) -> Image:
 
 def replace_non_finite(pixels: Array) -> bool:
     """Infinity becomes the brightest finite value, and NaN what is beside it. Say if any was."""
-    signed, unsigned = (pixels.view(f"{kind}{pixels.itemsize}") for kind in "iu")
-    above, below = np.array([np.inf, -np.inf], pixels.dtype).view(unsigned.dtype)
-    # Comparing bits needs no mask of the whole picture, and is fast for half floats too.
-    is_bad = (signed.max(axis=(1, 2)) >= above) | (unsigned.max(axis=(1, 2)) >= below)
+    bands = np.array_split(pixels, min(pixels.nbytes // 2**22 + 1, len(pixels)))
+    is_bad = np.concatenate(parallel.parallel_map("Checking", _non_finite_rows, bands))
     if not is_bad.any():
         return False
     brightest = max(row.max(where=np.isfinite(row), initial=1) for row in pixels)
@@ -62,6 +62,13 @@ def replace_non_finite(pixels: Array) -> bool:
             bad = np.flatnonzero(~np.isfinite(line))
             line[bad] = np.interp(bad, good, line[good]) if len(good) else 0
     return True
+
+
+def _non_finite_rows(pixels: Array) -> Array:
+    signed, unsigned = (pixels.view(f"{kind}{pixels.itemsize}") for kind in "iu")
+    above, below = np.array([np.inf, -np.inf], pixels.dtype).view(unsigned.dtype)
+    # Comparing bits needs no mask of the whole picture, and is fast for half floats too.
+    return (signed.max(axis=(1, 2)) >= above) | (unsigned.max(axis=(1, 2)) >= below)
 
 
 def _unpacked(path: Path, image: Image, packing: str) -> Array:

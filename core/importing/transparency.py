@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Array, quantize
+from ..arrays import Array, as_bits, copy_channels, peak, quantize
 from ..formats.color import encode, white_level
 from ..formats.image import Image
 from ..layouts import LAYOUTS, LayoutSpec
@@ -43,14 +43,30 @@ def alpha_images(images: Sequence[Image], spec: LayoutSpec) -> list[Image] | Non
     if len(alphas) == len(images):
         cells = cells_of(alphas, LAYOUTS[spec.layout], spec.crop, grid=spec.grid)
         alphas = [cells[cell] for cell, _ in spec.arrangement]
-    if all(coverage(one.min()) == 1 for one in alphas) or not any(one.any() for one in alphas):
+    if all(coverage(_lowest(one)) == 1 for one in alphas) or not any(map(peak, alphas)):
         return None
     planes = (
         np.ones((*one.pixels.shape[:2], 1), np.float32) if one.alpha is None else one.alpha
         for one in images
     )
-    planes = (coverage(plane) if plane.dtype.kind == "f" else plane for plane in planes)
-    return [Image(plane.repeat(3, axis=2), "linear") for plane in planes]
+    return [Image(_grey(plane), "linear") for plane in planes]
+
+
+def _grey(alpha: Array) -> Array:
+    """Three like channels, from 0 to white and in the type that the alpha has."""
+    if alpha.dtype.kind == "f":
+        one, infinity = as_bits(np.array([1, np.inf], alpha.dtype))
+        bits = as_bits(alpha)
+        alpha = np.where(bits > infinity, 0, bits.clip(0, one)).view(alpha.dtype)
+    grey = np.empty((*alpha.shape[:2], 3), alpha.dtype)
+    copy_channels(alpha, (0, 0, 0), grey)
+    return grey
+
+
+def _lowest(alpha: Array) -> Array:
+    """The lowest value, or if any is negative, one of those."""
+    distinct = alpha if any(alpha.strides[:2]) else alpha[:1, :1]
+    return as_bits(distinct).min(keepdims=True).view(alpha.dtype)
 
 
 def own_colors(images: Sequence[Image]) -> list[Image] | None:
@@ -64,12 +80,12 @@ def own_colors(images: Sequence[Image]) -> list[Image] | None:
 
 def is_opaque(alpha: SphereMap) -> bool:
     """A disc's corners do not count, nor its soft rim."""
-    s, t = texels.centres(alpha.shape[1], np.float32), texels.centres(alpha.size, np.float32)
-    inside = alpha.projection.covers(s, t[:, None], margin=-0.02)
-    white = white_level(alpha.dtype)
-    return all(
-        face[..., 0].min(where=inside, initial=white) > 0.998 * white for face in alpha.faces
-    )
+    faces = [face[..., :1] for face in alpha.faces]
+    if alpha.projection.is_disc:
+        s, t = texels.centres(alpha.shape[1], np.float32), texels.centres(alpha.size, np.float32)
+        inside = alpha.projection.covers(s, t[:, None], margin=-0.02)
+        faces = [face[inside][None] for face in faces if inside.any()]
+    return all(coverage(_lowest(face)) > 0.998 for face in faces)
 
 
 def coverage(alpha: Array) -> Array:
