@@ -95,12 +95,14 @@ def _png(chunks: dict[bytes, bytes]) -> ColorSpace | None:
     if b"sRGB" in chunks:
         return None
     stored, points = int.from_bytes(chunks.get(b"gAMA", b"")[:4]), chunks.get(b"cHRM", b"")
-    exponent = 1e5 / stored if 2e4 < stored < 2e5 else 2.2
+    # No display has a gamma past 3; such a figure is a converter's that applied 2.2 twice.
+    exponent = 1e5 / stored if 1e5 / 3 < stored < 2e5 else None
     # The white comes first here.
     primaries = len(points) == 32 and spanning(np.roll(np.frombuffer(points, ">u4") / 1e5, -2))
-    # Gamma 2.2 is PNG's old way to say sRGB.
-    curve = decode_srgb if abs(exponent - 2.2) < 0.03 else gamma(exponent)
-    return ColorSpace("", curve, primaries or REC709)
+    # Gamma 2.2 together with chromaticities is PNG's old way to say sRGB's curve.
+    if not exponent or (primaries and abs(exponent - 2.2) < 0.03):
+        return ColorSpace("", decode_srgb, primaries or REC709)
+    return ColorSpace("", gamma(exponent), primaries or REC709)
 
 
 def _radiance(header: str) -> ColorSpace:

@@ -32,7 +32,22 @@ PACKINGS = {
 }
 
 
-def named(path: Path) -> str | None:
+def of(path: Path, color: Array, alpha: Array) -> str | None:
+    """The packing that a file's name or its pixels show."""
+    return _named(path) or ("rgbe" if _has_exponents(color, alpha) else None)
+
+
+def _has_exponents(color: Array, alpha: Array) -> bool:
+    """RGBE's largest channel is in the upper half, and falls where the exponent steps up."""
+    rows = slice(None, None, len(color) // 16 + 1)
+    largest, exponents = color[rows].max(axis=-1).astype(int), alpha[rows, :, 0].astype(int)
+    is_normal = (largest >= 127) & (abs(exponents - 128) < 32)
+    steps = np.diff(exponents)
+    falls = (np.diff(largest) * steps)[abs(steps) == 1] < -16
+    return bool((is_normal | (largest == 0)).mean() > 0.98 and falls.sum() > 8 + len(falls) / 2)
+
+
+def _named(path: Path) -> str | None:
     """The packing that a file's name states, or its folder's if that gives the range too."""
     if match := re.search(r"rgbm(16|[5-8])(?!\d)", f"{path.stem} {path.parent.name}".lower()):
         return "rgbm" if match[1] == "16" else match[0]

@@ -30,8 +30,9 @@ def read(path: Path, colorspace: str | None = None) -> Image:
     # Radiance's shared exponent has no way to say infinity.
     if is_float and image.metadata.get("format") != "hdr" and replace_non_finite(image.pixels):
         image.is_as_stored = False
-    may_be_packed = not is_float and image.alpha is not None
-    name = colorspace or (packed.named(path) if may_be_packed else None) or image.colorspace
+    if not (colorspace or is_float or image.alpha is None):
+        colorspace = packed.of(path, image.pixels, image.alpha)
+    name = colorspace or image.colorspace
     if image.tagged and not name:
         name = color.name_of(image.tagged)
     if name in PACKINGS:

@@ -9,12 +9,14 @@ from skysmith.core.formats import icc
 from skysmith.core.formats.oiio import oiio
 from support import tagged
 from support.files import write
+from support.skies import painted
 from support.tagged import SRGB_CURVE, curve, png, profile
 
 ORANGE = (0.8, 0.3, 0.1)
 # In linear Rec. 709, by the matrices of BT.2087 and CSS Color 4.
 AS_SRGB, AS_P3 = (0.6038, 0.0732, 0.0100), (0.7232, 0.0509, -0.0066)
 AS_LINEAR_2020 = (1.1448, 0.2394, 0.0672)
+SRGB_POINTS = struct.pack(">8I", 31270, 32900, 64000, 33000, 30000, 60000, 15000, 6000)
 
 
 def overhead(path, **overrides):
@@ -82,7 +84,9 @@ def test_a_broken_profile_is_ignored_or_gives_finite_colour():
         (ORANGE, {"cICP": bytes([12, 13, 0, 1]), "gAMA": struct.pack(">I", 100000)}, AS_P3),
         (ORANGE, {"cICP": bytes([9, 8, 0, 1])}, AS_LINEAR_2020),
         (ORANGE, {"gAMA": struct.pack(">I", 41667)}, np.power(ORANGE, 2.4)),
-        (ORANGE, {"gAMA": struct.pack(">I", 45455)}, AS_SRGB),
+        (ORANGE, {"gAMA": struct.pack(">I", 45455)}, np.power(ORANGE, 2.2)),
+        (ORANGE, {"gAMA": struct.pack(">I", 45455), "cHRM": SRGB_POINTS}, AS_SRGB),
+        (ORANGE, {"gAMA": struct.pack(">I", 22727)}, AS_SRGB),
         (ORANGE, {"sRGB": b"\0", "gAMA": struct.pack(">I", 100000)}, AS_SRGB),
         (
             ORANGE,
@@ -222,3 +226,19 @@ def test_a_packed_range_is_taken_from_the_name(tmp_path, name, red):
     path = write(tmp_path / name, flat([255, 0, 0, 51]))
     assert overhead(path) == pytest.approx([red, 0, 0])
     assert overhead(path, colorspace="srgb") == pytest.approx([1, 0, 0])
+
+
+@pytest.mark.parametrize("gain", [0.01, 1, 300])
+def test_rgbe_in_a_png_is_known_by_its_pixels(tmp_path, gain):
+    light = gain * painted("latlong", 64).faces[0] ** 3
+    exponent = np.frexp(light.max(axis=-1, keepdims=True))[1]
+    stored = np.dstack([light / 2.0**exponent * 256, exponent + 128]).astype(np.uint8)
+    (face,) = skysmith.load(write(tmp_path / "a.png", stored), layout="latlong").faces
+    assert (abs(face - light) < 0.01 * light.max(axis=-1, keepdims=True)).all()
+
+
+@pytest.mark.parametrize("spread", [0, 20])
+def test_a_bright_half_clear_picture_is_not_rgbe(tmp_path, spread):
+    (light,) = painted("latlong", 64).faces
+    stored = np.dstack([140 + 110 * light, 128 + spread * light[..., 0]]).astype(np.uint8)
+    assert skysmith.load(write(tmp_path / "a.png", stored), layout="latlong").colorspace == "srgb"
