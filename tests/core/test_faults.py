@@ -60,7 +60,14 @@ def test_colours():
     )
 
 
-@pytest.mark.xfail(strict=True, reason="its map cuts the sun off at 16 stops, which leaves 0.62")
+def test_apart_from_its_sun_a_gain_map_has_the_light_of_its_radiance_twin():
+    sky = skysmith.load(first("gain_map"))
+    sky.faces[0][sky.faces[0] >= 100] = 0
+    # The same sum over spruit_sunrise_1k.hdr, from the same repository.
+    assert flux(sky).mean() / (4 * np.pi) == pytest.approx(0.2875, rel=0.01)
+
+
+@pytest.mark.xfail(strict=True, reason="its encoder cut the sun off at 65,504, which leaves 0.62")
 def test_a_gain_map_has_the_light_of_the_radiance_file_that_it_was_made_from():
     sky = skysmith.load(first("gain_map")).convert("cube", 64)
     assert flux(sky).mean() / (4 * np.pi) == pytest.approx(1.15, rel=0.05)
