@@ -38,6 +38,8 @@ SIDES = [
         ("east west north south", "compass"),
         ("r l f b", "gl"),
         ("e w n s", "compass"),
+        ("1 3 0 2", "gl"),
+        ("2 4 1 3", "gl"),
     )
 ]
 POLES = [
@@ -47,6 +49,7 @@ POLES = [
         "up/down",
         "up/dn",
         "top/bot",
+        "top/base",
         "top/down",
         "up/bottom",
         "tp/bt",
@@ -240,7 +243,7 @@ class Folder:
                     tuple(words),
                     "minecraft" if is_minecraft else convention,
                     pattern,
-                    is_vague=len(words[0]) == 1 and is_series and not is_minecraft,
+                    is_vague=len("".join(words)) == 6 and is_series and not is_minecraft,
                 )
 
     def _counts_past_six(self, before: str, after: str) -> bool:
