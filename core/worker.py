@@ -1,6 +1,7 @@
 """Runs a job in another process, so that Blender stays responsive and outlives a crash.
 
-The job and its messages go through files, which every platform can poll without a thread.
+The job and its messages go through files, which every platform can poll without a thread. The
+worker learns of their folder on its input, so a spare one can be started before there is a job.
 Closing the worker's input stops it, so it also ends when Blender does, however that happens.
 """
 
@@ -26,12 +27,32 @@ GRACE_SECONDS = 0.15
 # Pickles name the package as Blender does, and its parents exist only inside Blender.
 BOOTSTRAP = """
 import importlib.util, sys, types
-name, source, folder = sys.argv[1:]
+name, source, *modules = sys.argv[1:]
 sys.modules[name.partition(".")[0]] = types.ModuleType("parent")
 spec = importlib.util.spec_from_file_location(name, source)
 sys.modules[name] = importlib.util.module_from_spec(spec)
-importlib.import_module(name + ".core.worker").serve(folder)
+for module in modules:
+    importlib.import_module(f"{name}.{module}")
+importlib.import_module(name + ".core.worker").serve()
 """
+
+spare: "subprocess.Popen[bytes] | None" = None
+"""A process that waits for the next job. It holds no files."""
+
+
+def start_spare(modules: Sequence[str]) -> None:
+    """Save the next job the time that Python and these modules of ours take to load."""
+    global spare
+    with suppress(OSError):  # The job will say so.
+        spare = spare or _start(modules)
+
+
+def stop_spare() -> None:
+    global spare
+    if spare:
+        spare.kill()
+        spare.communicate()
+    spare = None
 
 
 class Worker(Generic[T]):
@@ -76,7 +97,8 @@ class _Process:
                 with (self._folder / "job").open("wb") as file:
                     pickle.dump(job, file, pickle.HIGHEST_PROTOCOL)
                 (self._folder / "messages").touch()
-                self.popen = _start(self._folder)
+                self.popen = _take_spare() or _start(())
+                self.popen.stdin.write(pickle.dumps(self._folder))  # type: ignore[union-attr]
             except OSError as error:
                 raise SkysmithError(
                     f"Skysmith's background process cannot be started: {error.strerror}."
@@ -107,14 +129,23 @@ class _Process:
                 self._offset = file.tell()
 
 
-def _start(folder: Path) -> "subprocess.Popen[bytes]":
+def _take_spare() -> "subprocess.Popen[bytes] | None":
+    global spare
+    if spare and spare.poll() is not None:
+        stop_spare()
+    taken, spare = spare, None
+    return taken
+
+
+def _start(modules: Sequence[str]) -> "subprocess.Popen[bytes]":
     """In Blender, `sys.executable` is its own Python."""
     package, root = __name__.removesuffix(".core.worker"), Path(__file__).parent.parent
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
     if sys.flags.ignore_environment:
         environment.pop("PYTHONHOME", None)
     return subprocess.Popen(
-        [sys.executable, "-P", "-s", "-c", BOOTSTRAP, package, root / "__init__.py", folder],
+        [sys.executable, "-P", "-s", "-c", BOOTSTRAP, package, root / "__init__.py", *modules],
+        bufsize=0,
         stdin=subprocess.PIPE,
         env=environment,
         creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),  # Or Windows opens a console.
@@ -127,8 +158,12 @@ _temporary_files: set[Path] = set()
 _sending, _busy = parallel.Lock(), parallel.Lock()
 
 
-def serve(folder: str) -> NoReturn:
+def serve() -> NoReturn:
     global _messages
+    try:
+        folder = pickle.load(sys.stdin.buffer)
+    except EOFError:  # Blender has gone, and had no job for this spare.
+        os._exit(0)
     _messages = Path(folder, "messages")
 
     def leave() -> None:

@@ -12,6 +12,7 @@ from . import (
     preferences,
     sky,
     skybox,
+    standby,
     sun,
 )
 
@@ -37,5 +38,6 @@ def register() -> None:
 
 
 def unregister() -> None:
+    standby.unregister()
     for module in reversed(MODULES):
         module.unregister()

@@ -9,6 +9,7 @@ import bpy
 from ..core import parallel
 from ..core.errors import SkysmithError
 from ..core.worker import Worker
+from . import standby
 from .base import SkysmithOperator, Status
 
 Steps = Generator[Callable[[], Any] | None, Any, str | None]
@@ -59,6 +60,7 @@ class LongOperator(SkysmithOperator):
         if not hasattr(self, "_task"):  # Blender also calls this when a dialog is dismissed.
             return
         self._task.stop()
+        standby.expect_job()
         context.window_manager.event_timer_remove(self._timer)
         if context.workspace:
             context.workspace.status_text_set(None)

@@ -10,6 +10,7 @@ from bpy.types import Region, UILayout
 
 from ..core.errors import SkysmithError
 from ..core.worker import Worker
+from . import standby
 from .drawing import draw_text
 from .long import POLL_SECONDS
 
@@ -104,6 +105,7 @@ class DetectionPreview:
             self._show(worker.result())
         except SkysmithError as error:
             self.lines = [(str(error), "ERROR")]
+        standby.expect_job()
         if self._popup:
             self._popup.tag_redraw()
             self._popup.tag_refresh_ui()

@@ -10,6 +10,7 @@ import pytest
 import skysmith
 from skysmith import SkysmithError
 from skysmith.core import parallel
+from skysmith.core import worker as workers
 from skysmith.core.worker import Worker
 from support.skies import painted
 
@@ -54,6 +55,31 @@ def test_results_progress_and_errors_come_back(tmp_path):
         Worker(partial(skysmith.load, tmp_path / "gone.exr")).result()
     with pytest.raises(RuntimeError, match="ZeroDivisionError"):
         Worker(partial(divmod, 1, 0)).result()
+
+
+def test_a_spare_takes_the_next_job_with_its_modules_loaded():
+    workers.start_spare(["core.compare"])
+    waiting = workers.spare.pid
+    job = "__import__('os').getpid(), 'skysmith.core.compare' in __import__('sys').modules"
+    assert Worker(partial(eval, job, {})).result() == (waiting, True)
+    assert not is_running(waiting) and workers.spare is None
+
+
+def test_a_spare_that_died_or_was_stopped_is_not_missed():
+    workers.start_spare([])
+    workers.spare.kill(), workers.spare.wait()
+    assert Worker(partial(divmod, 7, 2)).result() == (3, 1)
+    workers.start_spare([])
+    waiting = workers.spare.pid
+    workers.stop_spare()
+    assert not is_running(waiting)
+
+
+def test_a_spare_ends_with_its_input():
+    workers.start_spare([])
+    workers.spare.communicate()
+    assert workers.spare.returncode == 0
+    workers.stop_spare()
 
 
 @pytest.mark.parametrize("then", ["os.kill(os.getpid(), 9)", "os._exit(0)"])

@@ -24,7 +24,7 @@ from support.window import (
     until,
     xdotool,
 )
-from support.world_window import is_busy, workers
+from support.world_window import children, is_busy
 
 LAYOUTS = ("latlong", "faces", "cross_horizontal", "strip_horizontal", "octahedral", "mirror_ball")
 F12 = 96
@@ -191,4 +191,4 @@ def steps():
     assert len(CLICKS) < 15
     yield from be_careless()
     skysmith.unregister()
-    assert not workers()
+    assert not children()

@@ -10,6 +10,7 @@ from pathlib import Path
 import bpy
 
 import skysmith
+from skysmith.core import worker
 from skysmith.core.scene import schema
 from skysmith.core.scene.world import sky_world
 from skysmith.panels import world as panels
@@ -48,10 +49,14 @@ def sky():
     return sky_world.of(bpy.context.scene)
 
 
-def workers():
+def children():
     """Blender's child processes, the dead ones that it has not collected among them."""
     tasks = Path("/proc/self/task").glob("*/children")
     return [int(word) for task in tasks for word in task.read_text().split()]
+
+
+def workers():
+    return [child for child in children() if not (worker.spare and worker.spare.pid == child)]
 
 
 def browser():
@@ -82,6 +87,7 @@ def story(steps):
         assert not workers() and threading.active_count() == 1
         assert not [*folder().glob("temporary/*"), *folder().rglob(".skysmith*")]
         skysmith.unregister()
+        assert not children()
         yield 0.3
 
     STORIES.append(steps.__name__)
@@ -155,8 +161,8 @@ def cancel_an_import():
 def outlive_a_crashed_worker():
     before = census()
     yield from start_a_long_import()
-    (worker,) = workers()
-    os.kill(worker, signal.SIGKILL)
+    (process,) = workers()
+    os.kill(process, signal.SIGKILL)
     yield from until(lambda: not is_busy())
     yield from screenshot("crashed")
     assert census() == before
