@@ -39,11 +39,11 @@ def look_up(projection: Projection, x: Any, y: Any, z: Any, size: Any) -> Triple
     inner = size / (size + 2 * BORDER)
     margin = inner * -0.5 + 0.5
     # Cycles folds what depends on the size alone. A whole row of faces is a whole turn of azimuth.
-    across, down = -2 * pi / columns, pi / rows
+    across, down = -2 * pi / columns, -pi / rows
     azimuth = s * (inner * across) + (face * across + (margin * across + pi))
-    polar = t * (inner * down) + (row * down + margin * down)
-    ring = np.sin(polar)
-    return ring * np.cos(azimuth), ring * np.sin(azimuth), np.cos(polar)
+    elevation = t * (inner * down) + (row * down + (margin * down + pi / 2))
+    # The texture normalizes it, and the border keeps it from the poles.
+    return np.cos(azimuth), np.sin(azimuth), np.tan(elevation)
 
 
 def write(environment: SphereMap, stem: Path) -> Path:
@@ -57,10 +57,9 @@ def write(environment: SphereMap, stem: Path) -> Path:
     with ImageWriter(
         path, (height * rows, width * columns), encoding.dtype, compression="none"
     ) as writer:
-        for row in range(rows):
-            parallel.report("Packing", row / rows)
-            for band in _bands(environment, range(row * columns, (row + 1) * columns), border):
-                writer.write(stripes(band, columns, environment.colorspace, encoding))
+        bands = _bands(environment)
+        encoded = (stripes({0: band}, 1, environment.colorspace, encoding) for band in bands)
+        parallel.pipeline(writer.write, encoded)
     return path
 
 
@@ -84,18 +83,23 @@ def _stored_type(environment: SphereMap) -> Any:
     return np.float32 if needs_float and environment.dtype.kind == "f" else np.float16
 
 
-def _bands(environment: SphereMap, faces: range, width: int) -> Iterator[dict[int, Array]]:
-    """A row of faces with borders of this width, in bands, so that no face is copied whole."""
-    if not width:
-        yield {0: environment.faces[0]}
+def _bands(environment: SphereMap) -> Iterator[Array]:
+    """The atlas from the top down, so that no face is copied whole."""
+    if environment.projection.faces == 1:
+        yield environment.faces[0]
         return
     source = Source(environment.projection, environment.faces)
-    borders = [border_of(source, face, width) for face in faces]
-    yield {column: border.top for column, border in enumerate(borders)}
-    for top in range(0, environment.size, 128):
-        rows = slice(top, top + 128)
-        yield {
-            column: np.hstack([border.left[rows], source.faces[face][rows], border.right[rows]])
-            for column, (face, border) in enumerate(zip(faces, borders, strict=True))
-        }
-    yield {column: border.bottom for column, border in enumerate(borders)}
+    columns, rows = grid(environment.projection)
+    for row in range(rows):
+        parallel.report("Packing", row / rows)
+        faces = range(row * columns, (row + 1) * columns)
+        borders = [border_of(source, face, BORDER) for face in faces]
+        parts = [
+            part
+            for face, border in zip(faces, borders, strict=True)
+            for part in (border.left, source.faces[face], border.right)
+        ]
+        yield np.hstack([border.top for border in borders])
+        for top in range(0, environment.size, 64):
+            yield np.hstack([part[top : top + 64] for part in parts])
+        yield np.hstack([border.bottom for border in borders])

@@ -25,6 +25,7 @@ OPERATIONS = {
     np.remainder: "FLOORED_MODULO",
     np.sin: "SINE",
     np.cos: "COSINE",
+    np.tan: "TANGENT",
     np.arctan2: "ARCTAN2",
 }
 

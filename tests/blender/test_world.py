@@ -10,7 +10,7 @@ from skysmith.core.scene.world import sky_world
 from skysmith.core.shader import atlas
 from support import files
 from support.process import REOPEN, run_script
-from support.rendering import census, ground, panorama, studio_light, wide_view
+from support.rendering import add, backdrop, census, ground, panorama, studio_light, wide_view
 from support.skies import painted, smooth
 
 ATLASES = ("cube", "isocube", "healpix", "rhombic_dodecahedron")
@@ -39,6 +39,20 @@ def test_eevee_sees_the_sky_with_no_seam(cross, texture):
     for rotation in ((130, 10, 40), (50, 0, 215)):
         seen, directions = wide_view("eevee", rotation)
         assert abs(seen - smooth(directions)).max() < 0.012
+
+
+@pytest.mark.parametrize("engine", ["cycles", "eevee"])
+def test_the_look_up_is_precise_at_a_large_atlass_top_and_bottom(scene, engine):
+    """There the direction that stands for a texel is nearly a pole."""
+    rows = np.arange(1024)[:, None, None] % 2 * np.full((1024, 1024, 3), 255)
+    skysmith.import_environment(skysmith.Environment("cube", [rows.astype(np.uint8)] * 6))
+    sky_world.of(scene).texture.interpolation = "Closest"
+    lens = bpy.data.cameras.new("Edge")
+    # Sixteen rows at a face's edge, one to a pixel.
+    lens.lens, scene.camera = 36 * 32, add("Edge", lens)
+    for heading, shift in ((180, 31.5), (-90, -31.5)):
+        scene.camera.rotation_euler, lens.shift_y = np.radians((90, 0, heading)), shift
+        assert np.allclose(backdrop(engine, 16, 16)[:, 8, 0], np.arange(16) % 2, atol=1e-3)
 
 
 def test_rotation_and_strength_are_live(scene, cross):

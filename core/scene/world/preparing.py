@@ -1,13 +1,16 @@
 """The slow half of an import. It needs no Blender, so a worker process can run it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from operator import call
 from os.path import abspath
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ... import parallel
 from ...arrays import Array
 from ...detection import Detection
 from ...errors import SkysmithError, choose
@@ -83,25 +86,20 @@ def from_files(
             for other in sky.detection.alternatives
         ],
     }
-    environment, name, file = sky.assemble(), sky.name, sky.paths[0]
+    environment, name, paths = sky.assemble(), sky.name, sky.paths
     is_native = (
         _blender_reads(sky) and texture in ("auto", "latlong") and size in (None, environment.size)
     )
     warnings = sky.detection.warnings()
     del sky
     if is_native:
-        prepared = _prepared(environment, name, file, environment.colorspace, is_temporary=False)
+        file, colorspace = paths[0], environment.colorspace
     else:
         # Rebinding lets the source's pixels go as soon as the texture's are made.
         environment = _as_texture(environment, texture, size, filter)
-        prepared = from_environment(folder, environment, name, environment.projection.name)
-    record["checksums"] = (
-        [prepared.checksum]
-        if is_native
-        else [checksums.of_file(Path(one)) for one in record["paths"]]
-    )
-    prepared.record, prepared.filter, prepared.warnings = record, filter, warnings
-    return prepared
+        file, colorspace = _write(folder, environment)
+    prepared, record["checksums"] = _prepared(environment, name, file, colorspace, paths)
+    return replace(prepared, record=record, filter=filter, warnings=warnings)
 
 
 def from_environment(
@@ -114,14 +112,8 @@ def from_environment(
 ) -> Prepared:
     filter = choose("filter", filter, FILTERS)
     environment = _as_texture(environment, choose("texture", texture, TEXTURES), size, filter)
-    try:
-        file = atlas.write(environment, folder / "atlas")
-    except OSError as error:
-        raise SkysmithError(
-            f"The temporary folder cannot be written to: {error.strerror}."
-        ) from None
-    colorspace = "linear" if file.suffix == ".exr" else "srgb"
-    return replace(_prepared(environment, name, file, colorspace, is_temporary=True), filter=filter)
+    prepared, _ = _prepared(environment, name, *_write(folder, environment))
+    return replace(prepared, filter=filter)
 
 
 def from_edited(
@@ -159,20 +151,38 @@ def _blender_reads(sky: loading.Sky) -> bool:
     return is_plain and is_known and image.is_as_stored
 
 
+def _write(folder: Path, environment: SphereMap) -> tuple[Path, str]:
+    """The temporary image, and its colour space."""
+    try:
+        file = atlas.write(environment, folder / "atlas")
+    except OSError as error:
+        raise SkysmithError(
+            f"The temporary folder cannot be written to: {error.strerror}."
+        ) from None
+    return file, "linear" if file.suffix == ".exr" else "srgb"
+
+
 def _prepared(
-    environment: SphereMap, name: str, file: Path, colorspace: str, is_temporary: bool
-) -> Prepared:
-    return Prepared(
+    environment: SphereMap, name: str, file: Path, colorspace: str, sources: Sequence[Path] = ()
+) -> tuple[Prepared, list[str]]:
+    """With the checksums of the sources, of which `file` may be one."""
+    files = [*dict.fromkeys([file, *sources])]
+    # Each of these reads a whole picture, and none needs another's result.
+    tasks: list[Callable[[], Any]] = [partial(checksums.of_file, one) for one in files]
+    tasks += [partial(fit_sun, environment), partial(preview_of, environment)]
+    *sums, sun, preview = parallel.parallel_map("Finding the sun", call, tasks)
+    prepared = Prepared(
         name,
         environment.projection,
         environment.size,
         file,
         colorspace,
-        fit_sun(environment),
-        preview_of(environment),
-        is_temporary,
-        checksums.of_file(file),
+        sun,
+        preview,
+        is_temporary=file not in sources,
+        checksum=sums[0],
     )
+    return prepared, [sums[files.index(one)] for one in sources]
 
 
 def preview_of(environment: SphereMap) -> Array:
