@@ -11,7 +11,7 @@ import numpy as np
 from bpy.types import Image, ImagePreview
 from mathutils import Color
 
-from ...arrays import Array
+from ...arrays import Array, copy_channels
 from ...errors import SkysmithError
 from ...formats.color import COLORSPACES
 from ...projections import PROJECTIONS, Projection
@@ -165,14 +165,27 @@ def read(sky: SkyWorld) -> SphereMap:
     width, height = size_of(image)
     values = np.empty((height, width, image.channels), np.float32)
     image.pixels.foreach_get(values.ravel())
-    pixels = values[::-1, :, :3] if image.channels >= 3 else values[::-1, :, [0, 0, 0]]
-    if image.is_float:
-        pixels = rendering.in_rec709(np.nan_to_num(pixels, copy=False, posinf=65504, neginf=0))
-    else:
-        pixels = (pixels * 255 + 0.5).astype(np.uint8)
+    pixels = _rgb(values[::-1], np.float32 if image.is_float else np.uint8)
+    del values
+    pixels = rendering.in_rec709(pixels) if image.is_float else pixels
     if sky.texture.projection == "MIRROR_BALL":
         projection = PROJECTIONS["mirror_ball"]
-    return SphereMap(projection, [face.copy() for face in atlas.faces_of(pixels, projection)])
+    return SphereMap(projection, map(np.ascontiguousarray, atlas.faces_of(pixels, projection)))
+
+
+def _rgb(values: Array, dtype: Any) -> Array:
+    """Finite, and of three channels. `values` is spoilt. A few rows at a time stay in the cache."""
+    pixels = np.empty((*values.shape[:2], 3), dtype)
+    channels = [0, 1, 2] if values.shape[2] >= 3 else [0, 0, 0]
+    for top in range(0, len(values), 8):
+        band = values[top : top + 8]
+        if dtype == np.uint8:
+            band *= 255
+            band += 0.5
+        elif not np.isfinite(band).all():
+            np.nan_to_num(band, copy=False, posinf=65504, neginf=0)
+        copy_channels(band, channels, pixels[top : top + 8])
+    return pixels
 
 
 def in_working_space(color: Sequence[float]) -> Color:
