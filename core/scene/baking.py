@@ -109,9 +109,13 @@ def _world_samples(scene: Scene, size: int) -> int:
     return max(least, min(round(2 * (detail(scene.world) / size) ** 2), MAX_SAMPLES))
 
 
-def _check(scene: Scene, size: int, include: str, location: Sequence[float]) -> None:
+def check_size(size: int) -> None:
     if not 4 <= size <= MAX_SIZE:
         raise SkysmithError(f"A baked face is from 4 to {MAX_SIZE} pixels wide, not {size}.")
+
+
+def _check(scene: Scene, size: int, include: str, location: Sequence[float]) -> None:
+    check_size(size)
     if len(location) != 3 or not all(map(isfinite, location)):
         raise SkysmithError("The point to bake from must be three numbers.")
     if include == "world" and scene.world is None:

@@ -12,9 +12,10 @@ import skysmith
 from skysmith import SkysmithError
 from skysmith.core.export import level
 from skysmith.core.scene import compat
+from skysmith.core.scene.world import exporting, sky_world
 from support import skybox_state
-from support.rendering import add, census, studio_light
-from support.skies import flux
+from support.rendering import add, census, graded, studio_light
+from support.skies import flux, painted
 
 
 def box(name, location=(0, 0, 0), collection=None):
@@ -101,6 +102,19 @@ def test_scattered_instances_curves_and_text(tmp_path, scene, scenery):
     export(tmp_path)
     assert sum("mesh" in node for node in gltf(tmp_path / "miniature.glb")[0]["nodes"]) == 8
     assert set(drawn(tmp_path / "level.glb")) == {"Wall", "Sign"}
+
+
+@pytest.mark.parametrize("name", ["sky.exr", "sky.png"])
+def test_the_sky_is_the_same_from_its_files_as_from_a_render(tmp_path, scene, scenery, name):
+    (source,) = painted("cube", 32).save(tmp_path / name, "cross_horizontal")
+    skysmith.import_environment(source, rotation=40, pitch=10, roll=-20, strength=3)
+    sky = sky_world.of(scene)
+    assert exporting.shows_its_files(sky)
+    export(tmp_path / "files", sky_size=16)
+    graded(sky.texture.outputs[0], 0.5)
+    export(tmp_path / "render", sky_size=16)
+    read, rendered = (skysmith.load(tmp_path / one / "sky.hdr") for one in ("files", "render"))
+    assert abs(read.linear() - 2 * rendered.linear()).max() < 0.06 < read.linear().std()
 
 
 def test_an_empty_scene_with_no_camera(tmp_path, scene):

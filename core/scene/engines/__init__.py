@@ -9,6 +9,7 @@ from typing import Any
 import bpy
 from bpy.types import Scene
 
+from ...arrays import Array
 from ...errors import SkysmithError, choose
 from ...export import level
 from ...export.atomic import check_free
@@ -16,6 +17,7 @@ from ...worker import temporary_folder
 from .. import baking
 from ..skybox import get_skybox, level_scene
 from ..skybox.rig import layers
+from ..world import exporting, sky_world
 from . import description, models
 
 
@@ -45,7 +47,7 @@ def export_level(
 def steps(
     folder: str | PathLike[str], engine: str, sky_size: int, overwrite: bool, scene: Scene | None
 ) -> Generator[Callable[[], Any] | None, Any, list[Path]]:
-    """Yields None wherever the scene is as the user left it, and last a job that needs no bpy."""
+    """Yields None wherever the scene is as the user left it, or there a job that needs no bpy."""
     scene, engine = level_scene(scene), choose("engine", engine, level.ENGINES)
     target = _folder(folder)
     skybox = get_skybox(scene)
@@ -57,16 +59,24 @@ def steps(
     models.check_exporter()
     check_free(level.paths(target, engine), overwrite)
 
-    faces = []
-    for face in baking.faces(scene, sky_size, "world", None) if scene.world else ():
-        faces.append(face)
-        yield None
+    faces = (yield from _sky(scene, sky_size)) if scene.world else []
     with temporary_folder() as scratch:
         lights = models.write(scratch / level.LEVEL, scene, layers.level_objects(skybox))
         yield None
         lamps = models.write(scratch / level.MINIATURE, scene, layers.scenery_objects(skybox))
         described = description.describe(skybox, lights, lamps)
         return (yield partial(level.write, target, engine, described, faces, scratch, overwrite))
+
+
+def _sky(scene: Scene, size: int) -> Generator[Callable[[], Any] | None, Any, list[Array]]:
+    baking.check_size(size)
+    if (sky := sky_world.of(scene)) and exporting.shows_its_files(sky):
+        return (yield exporting.faces_from_files(sky, size))
+    faces = []
+    for face in baking.faces(scene, size, "world", None):
+        faces.append(face)
+        yield None
+    return faces
 
 
 def _folder(given: str | PathLike[str]) -> Path:

@@ -4,14 +4,17 @@ from collections.abc import Callable
 from functools import partial
 from math import degrees, log2, radians
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from mathutils import Euler
 
+from ...arrays import Array
 from ...export.target import CONTAINERS, TARGETS
 from .. import compat
 from . import checksums, fingerprint, images, jobs, sources
 from .sky_world import NEUTRAL, SkyWorld
+
+T = TypeVar("T")
 
 ANGLES = {"roll": 1, "pitch": -1, "rotation": 1}
 """As Blender's X, Y and Z."""
@@ -37,10 +40,19 @@ def shows_its_files(sky: SkyWorld) -> bool:
     )
 
 
-def from_files(
-    sky: SkyWorld, path: Path, exposure: float = 0, **options: Any
-) -> Callable[[], list[Path]]:
+def from_files(sky: SkyWorld, path: Path, **options: Any) -> Callable[[], list[Path]]:
     """The job of writing a sky's files as the world shows them, with `Environment.save`."""
+    return _job(jobs.export, sky, path=path, **options)
+
+
+def faces_from_files(sky: SkyWorld, size: int) -> Callable[[], list[Array]]:
+    """The job of making what a bake of the world would."""
+    return _job(jobs.cube, sky, size=size, filter=sky.require_record().get("filter", "linear"))
+
+
+def _job(
+    work: Callable[..., T], sky: SkyWorld, exposure: float = 0, **options: Any
+) -> Callable[[], T]:
     record = sky.require_record()
     overrides = record["detected"]["options"] | {"colorspace": record["colorspace"]}
     asked = [radians(options.get(name, 0)) * sign for name, sign in ANGLES.items()]
@@ -48,7 +60,7 @@ def from_files(
     for (name, sign), angle in zip(ANGLES.items(), turn.to_euler()[:], strict=True):
         options[name] = round(degrees(angle) * sign, 4)
     options["exposure"] = exposure + log2(sky.strength.default_value)
-    return partial(jobs.export, sources.paths(sky), overrides, path, **options)
+    return partial(work, sources.paths(sky), overrides, **options)
 
 
 def like_its_files(sky: SkyWorld | None, path: Path, options: dict[str, Any]) -> dict[str, Any]:

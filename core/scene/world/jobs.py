@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from ...arrays import Array
 from ...environment import load
 from ...errors import SkysmithError
 from ...library import scanning
@@ -15,6 +16,13 @@ def export(
     sources: Sequence[str], overrides: dict[str, Any], path: Path, **options: Any
 ) -> list[Path]:
     return load(sources, **overrides).save(path, keep_warp=False, **options)
+
+
+def cube(
+    sources: Sequence[str], overrides: dict[str, Any], exposure: float, **options: Any
+) -> list[Array]:
+    """Linear faces."""
+    return list(load(sources, **overrides).convert("cube", **options).linear() * 2**exposure)
 
 
 def next_sky(folder: Path, sources: Sequence[str], step: int, **options: Any) -> Prepared:
