@@ -2,7 +2,8 @@
 
 import tempfile
 from collections.abc import Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, redirect_stdout
+from io import StringIO
 from math import isqrt
 from pathlib import Path
 from typing import Any
@@ -109,7 +110,8 @@ def world_view(
         context: Any = bpy.context
         with context.temp_override(scene=stage, view_layer=layer, active_object=screen, **chosen):
             try:
-                bpy.ops.object.bake(type="ENVIRONMENT", margin=0)
+                with redirect_stdout(StringIO()):  # It advises saving the image.
+                    bpy.ops.object.bake(type="ENVIRONMENT", margin=0)
             except RuntimeError as error:
                 raise SkysmithError(f"The render failed: {str(error).strip()}") from None
         pixels = np.empty((size, size, 4), np.float32)

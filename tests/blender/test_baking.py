@@ -134,3 +134,9 @@ def test_converting_a_folder(tmp_path):
 def test_impossible_bakes_are_refused(arguments):
     with pytest.raises(skysmith.SkysmithError):
         skysmith.bake(*arguments)
+
+
+def test_baking_a_world_gives_no_advice_about_its_image(capfd):
+    skysmith.import_environment(painted("cube", 8))
+    skysmith.bake(4)
+    assert "Baking map" not in "".join(capfd.readouterr())
