@@ -15,6 +15,7 @@ from .base import SkysmithOperator, Status
 from .drawing import draw
 from .import_options import ChoosesTexture, OverridesDetection
 from .long import LongOperator, Steps
+from .properties import pitch_field
 
 FACE_NAMES = ("Right", "Left", "Up", "Down", "Front", "Back")
 
@@ -210,6 +211,10 @@ class SKYSMITH_OT_show_sky(SkysmithOperator):
             shading.type, shading.use_scene_world = "MATERIAL", True
 
 
+def _set_pitch(angles: Any, pitch: float) -> None:
+    angles.default_value[1] = 0 - pitch
+
+
 @persistent
 def _after_loading(*_: Any) -> None:
     """Undo starts afresh after this, so data may be changed here."""
@@ -236,9 +241,14 @@ _register, _unregister = bpy.utils.register_classes_factory(
 
 def register() -> None:
     _register()
+    # A Mapping's Y lowers the front. This stores nothing, so it cannot be keyed itself.
+    bpy.types.NodeSocketVectorEuler.skysmith_pitch = pitch_field(  # type: ignore[attr-defined]
+        get=lambda angles: 0 - angles.default_value[1], set=_set_pitch, options=set()
+    )
     bpy.app.handlers.load_post.append(_after_loading)
 
 
 def unregister() -> None:
     bpy.app.handlers.load_post.remove(_after_loading)
+    del bpy.types.NodeSocketVectorEuler.skysmith_pitch  # type: ignore[attr-defined]
     _unregister()

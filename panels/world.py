@@ -76,6 +76,17 @@ def _draw_name(layout: UILayout, context: Context, sky: SkyWorld) -> None:
             button.filepath = one.path
 
 
+def _draw_angles(layout: UILayout, sky: SkyWorld) -> None:
+    """The dots key the Mapping's own angles, which the Pitch field only shows."""
+    for index, label in ((2, "Rotation"), (1, "Pitch"), (0, "Roll")):
+        row = layout.row(align=True)
+        if label == "Pitch":
+            row.prop(sky.rotation, "skysmith_pitch")
+        else:
+            row.prop(sky.rotation, "default_value", index=index, text=label)
+        row.prop_decorator(sky.rotation, "default_value", index=index)
+
+
 def _draw_tools(layout: UILayout, context: Context, sky: SkyWorld) -> None:
     row = layout.row(align=True)
     row.operator("skysmith.turn_sky", text="Turn", icon="DRIVER_ROTATIONAL_DIFFERENCE")
@@ -124,9 +135,7 @@ class SKYSMITH_PT_sky(SidebarPanel):
 
         column = _fields(layout)
         _socket(column, sky, "light", "Strength")
-        angles = column.column(align=True)
-        for index, label in ((2, "Rotation"), (1, "Pitch Down"), (0, "Roll")):
-            angles.prop(sky.rotation, "default_value", index=index, text=label)
+        _draw_angles(column.column(align=True), sky)
         _draw_tools(layout, context, sky)
 
 

@@ -11,7 +11,7 @@ from mathutils import Euler, Vector
 import skysmith
 from skysmith.core.projections import texels
 from skysmith.core.scene import compat
-from skysmith.core.scene.world import aiming, images, sky_world
+from skysmith.core.scene.world import aiming, fingerprint, images, sky_world
 from support import files
 from support.rendering import add, census, graded, ground, panorama, render, wide_view
 from support.skies import painted, random_directions, smooth, with_painted_sun
@@ -51,6 +51,17 @@ def test_the_backdrop_and_the_light_are_colored_apart(scene):
     set_color(sky_world.of(scene), Saturation=0, Own_Backdrop=True)
     assert panorama(4)[2, 2] == pytest.approx((0.6, 0.3, 0.1), rel=1e-3)
     assert np.ptp(ground("cycles", 1).mean(axis=(0, 1))) < 1e-4
+
+
+def test_the_sidebars_pitch_has_the_sign_of_the_keyword(scene):
+    skysmith.import_environment(painted("cube", 8), pitch=10)
+    sky = sky_world.of(scene)
+    assert sky.rotation.skysmith_pitch == pytest.approx(math.radians(10))
+    assert fingerprint.is_untouched(sky)
+    sky.rotation.skysmith_pitch = math.radians(-25)
+    by_hand = panorama()
+    skysmith.import_environment(painted("cube", 8), pitch=-25)
+    assert np.allclose(panorama(), by_hand, atol=1e-5)
 
 
 def test_pitch_raises_the_front_and_roll_lowers_the_right():
