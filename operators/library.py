@@ -46,13 +46,6 @@ def _choose(_state: Any, number: int) -> None:
 
 
 class SKYSMITH_PG_library(bpy.types.PropertyGroup):
-    sky: EnumProperty(
-        name="Sky",
-        description="Choose a sky from the library",
-        items=_items,
-        get=lambda _state: 0,
-        set=_choose,
-    )
     search: StringProperty(
         name="Search",
         description="Show only the skies whose names or folders hold these words",
@@ -123,6 +116,16 @@ _register, _unregister = bpy.utils.register_classes_factory(
 
 def register() -> None:
     _register()
+    # Not in the class, which Blender 4.2 never frees: the callbacks would keep `bpy` alive, and
+    # its wheel then crashes at exit.
+    library: Any = SKYSMITH_PG_library
+    library.sky = EnumProperty(
+        name="Sky",
+        description="Choose a sky from the library",
+        items=_items,  # type: ignore[arg-type]
+        get=lambda _state: 0,
+        set=_choose,
+    )
     manager: Any = bpy.types.WindowManager
     manager.skysmith_library = PointerProperty(type=SKYSMITH_PG_library)
 
@@ -130,4 +133,5 @@ def register() -> None:
 def unregister() -> None:
     BROWSER.close()
     del bpy.types.WindowManager.skysmith_library  # type: ignore[attr-defined]
+    del SKYSMITH_PG_library.sky  # type: ignore[attr-defined]
     _unregister()
