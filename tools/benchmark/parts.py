@@ -108,6 +108,9 @@ def sizes(folder: Path) -> Rows:
 
 def imports(folder: Path) -> Rows:
     yield "Enable", "Skysmith", in_blender("enable"), None
+    yield "Load our modules, once a session", "Skysmith", in_blender("first_import"), None
+    yield "Start a job", "a new worker", in_blender("worker"), None
+    yield "Start a job", "a spare worker", in_blender("worker", 1), None
     for extension in ("jpg", "hdr", "exr"):
         latlong = skies.file(folder, "latlong", 2 * SIZE, extension)
         cross = skies.file(folder, "cross_horizontal", SIZE, extension)
@@ -147,9 +150,41 @@ def features(folder: Path) -> Rows:
         yield f"Bake a world to {size}", "operator", in_blender("bake", size), None
 
 
+def operators(folder: Path) -> Rows:
+    """The sidebar's buttons, under a sky with a sun."""
+    for size in (SIZE // 4, 2 * SIZE):
+        source, label = folder / f"sunny-{size}.hdr", f"{size // 512}K"
+        if not source.exists():
+            sky = skysmith.load(skies.file(folder, "latlong", size, "hdr")).linear()
+            sky[0, size // 4 :, size:][: size // 256, : size // 256] = 20_000
+            skysmith.Environment("latlong", sky).save(source)
+            del sky
+        for name in ("extract_sun", "add_ground"):
+            yield f"{name}, {label}", "operator", in_blender("operator", name, source), None
+        yield f"use_sky with both, {label}", "operator", in_blender("use_sky", source), None
+        yield (
+            f"export_level, {label}",
+            "operator",
+            in_blender("export_level", source, "GODOT"),
+            None,
+        )
+    library = folder / "library"
+    library.mkdir(exist_ok=True)
+    for number in range(20):
+        shutil.copy(skies.file(folder, "latlong", SIZE // 2, "hdr"), library / f"sky{number}.hdr")
+    yield "Scan a library of 20 2K HDRs", "new", in_blender("scan_library", library), None
+    yield "Scan a library of 20 2K HDRs", "cached", in_blender("scan_library", library, 1), None
+
+
 def renders(_folder: Path) -> Rows:
-    for texture in ("native", "latlong", "cube", "isocube"):
-        yield "Render the demo", texture, in_blender("render", texture), None
+    """One sample shows the cost of Cycles's importance map."""
+    for subject, samples in (("demo", 24), ("ball", 1), ("ball", 64)):
+        for texture in ("native", "latlong", "cube", "isocube"):
+            run = in_blender("render", texture, subject, samples)
+            yield f"Render the {subject}, {samples} samples", texture, run, None
 
 
-ALL = {part.__name__: part for part in (files, arrays, batch, sizes, imports, features, renders)}
+ALL = {
+    part.__name__: part
+    for part in (files, arrays, batch, sizes, imports, features, operators, renders)
+}
