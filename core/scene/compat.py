@@ -13,6 +13,8 @@ COMPOSITOR_MATH = "ShaderNodeMath" if _GROUP_COMPOSITOR else "CompositorNodeMath
 COMPOSITOR_OUTPUT = "NodeGroupOutput" if _GROUP_COMPOSITOR else "CompositorNodeComposite"
 # Before 4.3 no handler tells of an append.
 HAS_IMPORT_HANDLER = hasattr(bpy.app.handlers, "blend_import_post")
+# From 5.0 the window may free F12's GPU context just as a second scene finishes rendering.
+MAY_LOSE_RENDER_CONTEXT = bpy.app.version >= (5, 0)
 # From 5.0 an output's kind must be chosen before its file format.
 STILL_IMAGE = {"media_type": "IMAGE"} if bpy.app.version >= (5, 0) else {}
 

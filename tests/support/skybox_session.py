@@ -297,6 +297,8 @@ def finish():
         if context.scene != skybox.scene:
             bpy.ops.skysmith.edit_skybox()
         skybox.haze, skybox.mode = False, "AUTO"
+        # So that the last picture's error is not noise.
+        skybox.scene.cycles.samples = 1024
 
     yield from click(job)
     yield from render()

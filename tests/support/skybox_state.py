@@ -54,7 +54,8 @@ def users_work(with_data=True):
     rows = []
     for scene in (scene for scene in bpy.data.scenes if not parts.is_ours(scene)):
         names = [getattr(data, "name", None) for data in (scene.camera, scene.world)]
-        rows.append((scene.name, names, scene.render.film_transparent))
+        settings = (scene.render.film_transparent, scene.render.compositor_device)
+        rows.append((scene.name, names, settings))
     for obj in (obj for obj in bpy.data.objects if not parts.is_ours(obj)):
         homes = sorted(one.name for one in obj.users_collection if not parts.is_ours(one))
         if not homes:

@@ -40,10 +40,6 @@ def launch(script, folder, story="steps", options=()):
     result = subprocess.run(command, capture_output=True, text=True)
     log = result.stdout + result.stderr
     print(log)
-    if "X_GLXMakeCurrent" in log and bpy.app.version >= (5, 0):
-        import pytest  # The window's own process, which imports this module too, has none.
-
-        pytest.xfail("Blender 5 freed a drawing context under F12's thread: see docs/skybox.md")
     assert "Traceback" not in log and "All steps ran" in log, log
     assert "rna_uiItem" not in log and "UILayout" not in log, log
 

@@ -16,7 +16,7 @@ from bpy.types import Scene, Window
 from ... import compat, schema
 from .. import sync
 from ..analysis import causes
-from ..proxies import derive
+from ..proxies import derive, loans
 from ..rig import build, compositor, layers, parts, scenery
 from ..rig.parts import Rig
 from . import editing, main_thread, viewport
@@ -127,6 +127,10 @@ def _before_render(scene: Scene) -> None:
     if not rigs:
         return
     _prepare(rigs, scene)
+    has_sky_layer = any(rig.sky in causes.composited_by(scene) for rig in rigs)
+    if compat.MAY_LOSE_RENDER_CONTEXT and has_sky_layer and _is_rendering():
+        # On the GPU it would take up the context at the very moment that the window frees it.
+        loans.borrow(scene, "render.compositor_device", "CPU")
     # For the log of a render that nobody watches.
     for record in (rig.record for rig in _usable(rigs) if rig.enabled):
         if record.full_size_reason:
@@ -185,7 +189,15 @@ def _on_render_start(scene: Scene, *_: Any) -> None:
 
 
 @persistent
+def _on_frame_end(*_: Any) -> None:
+    """If the window is freeing the render's GPU context, let it finish: the render is next."""
+    if compat.MAY_LOSE_RENDER_CONTEXT:
+        main_thread.catch_up()
+
+
+@persistent
 def _on_render_end(*_: Any) -> None:
+    _on_frame_end()
     if main_thread.is_current():
         main_thread.run(derive.release)
 
@@ -213,6 +225,7 @@ _UNDOING = (
 )
 _WORKING = (
     ("render_init", _on_render_start),
+    ("render_post", _on_frame_end),
     ("render_complete", _on_render_end),
     ("render_cancel", _on_render_end),
     ("save_pre", _handler(_before_saving)),

@@ -59,6 +59,12 @@ def run(job: Job) -> None:
         job()
 
 
+def catch_up() -> None:
+    """Returns once the main thread has finished whatever it was doing."""
+    if not is_current():
+        _hand_over(lambda: None)
+
+
 def run_waiting() -> None:
     while not _waiting.empty():
         job, done = _waiting.get()
