@@ -32,6 +32,12 @@ def role_of(data: Any) -> str | None:
     return None if data is None else data.get(_ROLE)
 
 
+def tagged(candidates: Iterable[T]) -> list[T]:
+    """Those with any role. Several times faster than asking each for its role."""
+    stores: Iterable[Any] = candidates
+    return [data for data in stores if _ROLE in data]
+
+
 def find(candidates: Iterable[T], role: str) -> T | None:
     """The first of `candidates` with this role."""
     return next((data for data in candidates if role_of(data) == role), None)

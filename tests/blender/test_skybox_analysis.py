@@ -1,12 +1,15 @@
 """Clip planes, the choice of mode, and problems."""
 
+import random
 import time
 
 import bpy
 import pytest
+from mathutils import Matrix
 
 from skysmith import create_skybox, import_environment
 from skysmith.core.scene import schema
+from skysmith.core.scene.skybox import sync
 from support.rendering import studio_light
 from support.skybox_cases import build
 from support.skybox_scene import SMALL, animate, mesh, render
@@ -110,3 +113,26 @@ def test_five_thousand_objects_are_measured_later(stage):
     assert not skybox.is_measured
     render()
     assert skybox.is_measured
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_plain_objects_measure_as_evaluated_ones_do(stage, seed):
+    """A modifier that does nothing sends an object through the dependency graph."""
+    chance = random.Random(seed)
+    objects = [obj for obj in bpy.data.objects if obj.type == "MESH"]
+    objects.append(stage.add("Empty", bpy.data.meshes.new("Empty"), (0, 900, 0), stage.scenery))
+    skybox = create_skybox("Scenery", preview=False)
+    for index, obj in enumerate(objects):
+        obj.parent = chance.choice([None, *objects[:index]])
+        obj.matrix_parent_inverse = Matrix.Rotation(chance.random(), 4, "X")
+        obj.scale = [chance.uniform(0.5, 1.5) * chance.choice((-1, 1)) for _ in range(3)]
+        obj.delta_location.z = chance.uniform(-3, 3)
+        obj.data.transform(Matrix.Translation((chance.random(), 0, 0)))
+    found = []
+    for _ in range(2):
+        with sync.analysed(skybox) as (analysis, _):
+            (view,), bounds = analysis.bounds.views.values(), analysis.bounds
+            found.append([view.near, view.far, view.level_depth, bounds.extent])
+        for obj in objects:
+            obj.modifiers.new("Idle", "WELD").show_render = False
+    assert found[0] == pytest.approx(found[1], rel=1e-4, abs=1e-5)

@@ -6,18 +6,20 @@ machine gets the same answer.
 
 from collections.abc import Callable, Container
 from dataclasses import dataclass, field
+from itertools import compress
 from typing import Any, NamedTuple
 
 import bpy
 import numpy as np
 from bpy.types import Object
 
+from ..cast import Cast
 from ..proxies.scratch import evaluator
 from ..rig import layers
 from ..rig.parts import Rig
 from ..shaders import closures
 from .as_rendered import AsRendered
-from .boxes import Boxes, around, hull, of_triangles, overlaps, spans, transformed
+from .boxes import Boxes, around, hull, of_meshes, of_triangles, overlaps, spans, transformed
 
 # In boxes read, which take about 20 microseconds each.
 _BUDGET = 40_000
@@ -74,32 +76,36 @@ class _Track:
     level_depth: float = 0.0
 
 
-def measure(rig: Rig, scenery: list[Object], level: list[Object], cameras: list[Object]) -> Bounds:
-    drawn = [obj for obj in (*scenery, *level) if layers.is_drawn(obj)]
-    originals = dict(zip(AsRendered().objects(drawn), drawn, strict=True))
+def measure(rig: Rig, scenery: Cast, level: Cast, cameras: list[Object]) -> Bounds:
+    others = (obj for cast in (scenery, level) for obj in cast.distinct if obj not in cast.places)
+    proxies = AsRendered().objects(filter(layers.is_drawn, others))
+    originals = {proxy: obj for obj, proxy in proxies.items()}
     with evaluator(rig.scene, [*originals, *cameras, rig.origin]) as at:
-        return _Survey(rig, originals, set(scenery), cameras).run(at)
+        return _Survey(rig, originals, scenery, cameras).run(at, _read_plain(level).boxes)
 
 
 class _Survey:
     def __init__(
-        self, rig: Rig, originals: dict[Object, Object], scenery: set[Object], cameras: list[Any]
+        self, rig: Rig, originals: dict[Object, Object], scenery: Cast, cameras: list[Any]
     ) -> None:
+        """`originals` are for the objects that have to be evaluated."""
         self.rig, self.originals, self.bounds = rig, originals, Bounds()
-        self.scenery = {root for root in originals if originals[root] in scenery}
+        self.cast, distinct = scenery, set(scenery.distinct)
+        self.scenery = {root for root in originals if originals[root] in distinct}
         self.level = originals.keys() - self.scenery
         self.tracks = {camera: _Track() for camera in cameras}
         self.level_boxes: list[Boxes] = []
 
-    def run(self, at: Callable[[int], Any]) -> Bounds:
+    def run(self, at: Callable[[int], Any], plain_level: Boxes) -> Bounds:
         graph, moving = _with_what_moves(at, self.rig.scene.frame_start)
         first = _read(graph, self.originals, moving)
         movers = [root for root in self.originals if root in moving]
         self.bounds.scenery_moves = not self.scenery.isdisjoint(movers)
-        still_level = hull(first.only(self.level - moving).boxes)
+        still_level = hull(np.concatenate([plain_level, first.only(self.level - moving).boxes]))
         cost = len(first.only(moving).roots) + sum(map(_cost_of_deforming, movers))
         moved = self._walk(movers, self._frames(cost, bool(moving)), still_level)
-        self._conclude(graph, first.only(self.scenery - moving), moved)
+        still = _joined([_read_plain(self.cast), first.only(self.scenery - moving)])
+        self._conclude(graph, still, moved)
         return self.bounds
 
     def _frames(self, cost: float, is_animated: bool) -> list[int]:
@@ -136,8 +142,7 @@ class _Survey:
             track.level_depth = max(track.level_depth, reach / seen.data.clip_end)
 
     def _conclude(self, graph: Any, still: _Drawn, moved: list[_Drawn]) -> None:
-        roots = [root for drawn in (still, *moved) for root in drawn.roots]
-        boxes = np.concatenate([drawn.boxes for drawn in (still, *moved)])
+        roots, boxes = _joined([still, *moved])
         paths = {camera: around(np.array(track.eyes)) for camera, track in self.tracks.items()}
         if len(boxes):
             origin = np.array(self.rig.origin.evaluated_get(graph).location)
@@ -159,13 +164,15 @@ class _Survey:
         is_near, corners = overlaps(drawn.boxes, sight), 0
         pieces = [drawn.boxes[~is_near]]
         for index in np.flatnonzero(is_near):
-            obj: Any = drawn.roots[index].evaluated_get(graph)
+            root = drawn.roots[index]
+            obj: Any = root if root in self.cast.places else root.evaluated_get(graph)
             is_split = index < still_count and _is_plain_surface(obj)
             corners += len(obj.data.loops) if is_split else 0
             is_split = is_split and corners <= _MOST_CORNERS
-            pieces.append(of_triangles(obj) if is_split else drawn.boxes[[index]])
+            place = self.cast.places.get(root, obj.matrix_world)
+            pieces.append(of_triangles(obj.data, place) if is_split else drawn.boxes[[index]])
             if self.level_boxes and overlaps(pieces[-1], sight).any():
-                self.bounds.in_front.append(self.originals[drawn.roots[index]])
+                self.bounds.in_front.append(self.originals.get(root, root))
         return np.concatenate(pieces)
 
 
@@ -192,18 +199,29 @@ def _read(graph: Any, wanted: Container[Object], moving: set[Object]) -> _Drawn:
         root, box, matrix = (instance.parent or obj).original, obj.bound_box, instance.matrix_world
         if obj.original in moving:
             moving.add(root)
-        # One with no size has no geometry of its own: it may only scatter instances.
-        if (
-            obj.type in layers.DRAWN
-            and root in wanted
-            and (low := box[0][:]) != (high := box[6][:])
-        ):
+        if obj.type in layers.DRAWN and root in wanted:
             roots.append(root)
-            rows.append([*matrix[0], *matrix[1], *matrix[2], *low, *high])
+            rows.append([*matrix[0], *matrix[1], *matrix[2], *box[0], *box[6]])
     table = np.array(rows).reshape(-1, 18)
-    boxes = transformed(table[:, 12:].reshape(-1, 2, 3), table[:, :12].reshape(-1, 3, 4))
-    is_finite = np.isfinite(boxes).all(axis=(1, 2))
-    return _Drawn([roots[index] for index in np.flatnonzero(is_finite)], boxes[is_finite])
+    return _placed(roots, table[:, 12:].reshape(-1, 2, 3), table[:, :12].reshape(-1, 3, 4))
+
+
+def _read_plain(cast: Cast) -> _Drawn:
+    roots: list[Any] = list(cast.places)
+    matrices = np.array(list(cast.places.values())).reshape(-1, 4, 4)
+    return _placed(roots, of_meshes([root.data for root in roots]), matrices[:, :3])
+
+
+def _placed(roots: list[Object], local: Boxes, matrices: Boxes) -> _Drawn:
+    """One with no size has no geometry of its own: it may only scatter instances."""
+    boxes = transformed(local, matrices)
+    is_kept = np.isfinite(boxes).all(axis=(1, 2)) & (local[:, 0] != local[:, 1]).any(axis=1)
+    return _Drawn(list(compress(roots, is_kept)), boxes[is_kept])
+
+
+def _joined(parts: list[_Drawn]) -> _Drawn:
+    roots = [root for part in parts for root in part.roots]
+    return _Drawn(roots, np.concatenate([part.boxes for part in parts]))
 
 
 def _cost_of_deforming(obj: Any) -> float:

@@ -6,10 +6,25 @@ import numpy as np
 from numpy.typing import NDArray
 
 Boxes = NDArray[np.float64]
+_ENDS = (np.minimum, np.maximum)
 
 
-def of_triangles(obj: Any) -> Boxes:
-    mesh, transform = obj.data, np.array(obj.matrix_world)
+def of_meshes(meshes: list[Any]) -> Boxes:
+    """One with no vertices gets a box of no size."""
+    rows = {mesh: row for row, mesh in enumerate(dict.fromkeys(meshes))}
+    vertices = [mesh.vertices for mesh in rows]
+    starts = np.cumsum([0, *(3 * max(len(one), 1) for one in vertices)]).tolist()
+    points = np.zeros(starts[-1], np.float32)
+    for one, start, end in zip(vertices, starts, starts[1:], strict=False):
+        if one:
+            one.foreach_get("co", points[start:end])
+    firsts = np.array(starts[:-1], int) // 3
+    ends = [[end.reduceat(points[axis::3], firsts) for axis in range(3)] for end in _ENDS]
+    return np.array(ends, float).transpose(2, 0, 1)[[rows[mesh] for mesh in meshes]]
+
+
+def of_triangles(mesh: Any, place: Any) -> Boxes:
+    transform = np.array(place)
     points = np.empty((len(mesh.vertices), 3), np.float32)
     triangles = np.empty((len(mesh.loop_triangles), 3), np.int32)
     mesh.vertices.foreach_get("co", points.ravel())

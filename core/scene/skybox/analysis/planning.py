@@ -7,10 +7,10 @@ from typing import Any
 from bpy.types import Object
 
 from ... import compat
+from ..cast import Cast
 from ..proxies import instances
 from ..proxies.cameras import CARD_DEPTH, Planes
 from ..proxies.derive import Plan
-from ..references import users_of
 from ..rig import cameras, layers
 from ..rig.parts import Rig
 from . import causes
@@ -35,12 +35,9 @@ class Analysis:
 def analyse(rig: Rig, may_be_disjoint: bool = True) -> Analysis:
     """The plan may name proxies, so release them afterwards."""
     scenery, level = _shown(layers.scenery_objects(rig)), _shown(layers.level_objects(rig))
-    scenery_data, level_data = (
-        users_of([*scenery, *filter(None, [rig.scene.world])]),
-        users_of(level),
-    )
+    scenery_data, level_data = scenery.data(rig.scene.world), level.data()
     masked = instances.with_masks(rig, scenery)
-    may_be_disjoint &= masked == scenery and not any(
+    may_be_disjoint &= masked is scenery and not any(
         causes.not_disjoint(rig, scenery_data, level_data)
     )
     scenery = instances.with_metaballs_as_meshes(rig, masked)
@@ -67,8 +64,8 @@ def analyse(rig: Rig, may_be_disjoint: bool = True) -> Analysis:
     return Analysis(plan, bounds, cause, reason + suffix)
 
 
-def _shown(objects: list[Object]) -> list[Object]:
-    return [obj for obj in objects if not obj.hide_render or compat.is_animated(obj, "hide_render")]
+def _shown(objects: list[Object]) -> Cast:
+    return Cast([x for x in objects if not x.hide_render or compat.is_animated(x, "hide_render")])
 
 
 def _cameras(rig: Rig) -> list[Any]:

@@ -52,11 +52,13 @@ class Copier:
     def for_empty_slot(self) -> Any:
         return None
 
-    def objects(self, originals: Iterable[Object]) -> list[Object]:
-        found = []
-        for self.root in originals:
-            found.append(self.of(self.root))
-        return found
+    def objects(self, originals: Iterable[Object]) -> dict[Object, Object]:
+        return {obj: self.root_of(obj) for obj in originals}
+
+    def root_of(self, obj: Object) -> Object:
+        """For an object that is in the scene itself, not inside an instance."""
+        self.root = obj
+        return self.of(obj)
 
     def of(self, data: Any) -> Any:
         if data is None:

@@ -7,6 +7,7 @@ import bpy
 from bpy.types import Collection, Object, Scene
 
 from ... import compat, schema
+from ..cast import Cast
 from ..rig import compositor, layers, parts, scenery, sky_scene
 from ..rig.parts import ENLARGE, PROXY, SHRINK, Rig
 from . import cameras, instances, loans
@@ -20,8 +21,8 @@ _BOUNCES = ("visible_glossy", "visible_transmission", "visible_diffuse", "visibl
 class Plan:
     """How a skybox is to be rendered."""
 
-    scenery: list[Object] = field(default_factory=list)
-    level: list[Object] = field(default_factory=list)
+    scenery: Cast
+    level: Cast
     is_layered: bool = False
     # Each layer holds the other out, so that no pixel is traced twice and the two add up.
     is_disjoint: bool = False
@@ -138,9 +139,9 @@ def _fill_sky(rig: Rig, plan: Plan, haze: Haze | None, sees_level: bool) -> None
         space, True, is_holdout=True, fog_absorbs=plan.is_disjoint, is_eevee=rig.is_eevee
     )
     if not rig.level_shadows:
-        level = parts.link_all(parts.new_collection("Skybox Level", PROXY), plan.level)
+        level = parts.link_all(parts.new_collection("Skybox Level", PROXY), plan.level.distinct)
         lights = instances.sifted(level, lights=True).objects[:]
-        instances.show(space, instances.instance(placement, lights))
+        instances.show(space, instances.instance(placement, Cast(lights)))
         return
     members = instances.instance(placement, plan.level)
     instances.show(space, members, rig.is_eevee, visible_camera=sees_level)
@@ -150,7 +151,7 @@ def _fill_sky(rig: Rig, plan: Plan, haze: Haze | None, sees_level: bool) -> None
 
 def _show_miniature(rig: Rig, plan: Plan, haze: Haze | None, collection: Collection) -> None:
     if not (haze or rig.rotation or compat.is_animated(rig.origin, '["rotation"]')):
-        parts.link_all(collection, plan.scenery)
+        parts.link_all(collection, plan.scenery.objects)
         return
     # The scenery is turned rather than the sky camera, which would turn the world too.
     anchor = _anchor(rig, "Skybox Miniature", collection, turn="turn")

@@ -7,6 +7,7 @@ from bpy.types import Collection, Object
 
 from ... import compat, schema
 from ...nodes import Builder
+from ..cast import Cast
 from ..references import users_of
 from ..rig import layers, parts
 from ..rig.parts import PROXY, Rig
@@ -15,11 +16,11 @@ from .placement import Placement
 from .scratch import evaluator
 
 
-def instance(placement: Placement, objects: list[Object]) -> Collection:
+def instance(placement: Placement, cast: Cast) -> Collection:
     """What to instance at the placement's anchor."""
-    objects = [obj for obj in objects if obj.type != "LIGHT_PROBE"]
-    shown = dict(zip(objects, placement.objects(objects), strict=True))
-    for linked, states in _light_links().items():
+    shown = _placed(placement, cast)
+    needs_links = placement.copies or (placement.is_eevee and not placement.is_holdout)
+    for linked, states in _light_links().items() if needs_links else ():
         for obj, state in states.items():
             proxy = placement.copies.get(obj)
             if obj in shown and placement.is_eevee and not placement.is_holdout:
@@ -29,6 +30,14 @@ def instance(placement: Placement, objects: list[Object]) -> Collection:
                 linked.objects.link(proxy)
                 linked.collection_objects[-1].light_linking.link_state = state
     return parts.link_all(_new_collection(placement.anchor.name), shown.values())
+
+
+def _placed(placement: Placement, cast: Cast) -> dict[Object, Object]:
+    """Each object, with itself or its proxy."""
+    shown = placement.objects(obj for obj in cast.distinct if obj.type != "LIGHT_PROBE")
+    for obj, example in cast.examples.items():
+        shown[obj] = obj if shown[example] == example else placement.root_of(obj)
+    return shown
 
 
 def show(anchor: Object, members: Collection, is_eevee: bool = False, **visibility: bool) -> None:
@@ -59,17 +68,16 @@ def sifted(collection: Collection, lights: bool) -> Collection:
     return kept
 
 
-def with_masks(rig: Rig, objects: list[Object]) -> list[Object]:
+def with_masks(rig: Rig, cast: Cast) -> Cast:
     """Instances ignore Holdout and Indirect Only inside them, so those become proxies' own."""
     shown = layers.scenery_collections(rig)
     indirect = set(
         layers.objects_in(one for one in shown if one.indirect_only and rig.engine == "CYCLES")
     )
     held_out = set(layers.objects_in(one for one in shown if one.holdout))
-    held_out |= {obj for obj in objects if obj.is_holdout}
-    masked: dict[Any, Any] = {
-        obj: new_proxy(obj) for obj in objects if obj in indirect or obj in held_out
-    }
+    held_out |= {obj for obj in cast.distinct if obj.is_holdout}
+    either = indirect | held_out
+    masked: dict[Any, Any] = {obj: new_proxy(obj) for obj in cast.objects if obj in either}
     for obj, proxy in masked.items():
         if obj in held_out and hasattr(obj.data, "materials"):
             proxy.data = new_proxy(obj.data)
@@ -77,13 +85,13 @@ def with_masks(rig: Rig, objects: list[Object]) -> list[Object]:
             proxy.data.materials.append(_holdout_material())
         else:
             proxy.visible_camera = False
-    return [masked.get(obj, obj) for obj in objects]
+    return cast.replacing(masked)
 
 
-def with_metaballs_as_meshes(rig: Rig, objects: list[Object]) -> list[Object]:
+def with_metaballs_as_meshes(rig: Rig, cast: Cast) -> Cast:
     """Blender gives a metaball a surface only where it is in the scene itself."""
-    if not (balls := [obj for obj in objects if obj.type == "META"]):
-        return objects
+    if not (balls := [obj for obj in cast.distinct if obj.type == "META"]):
+        return cast
     with evaluator(rig.scene, balls) as at:
         graph = at(rig.scene.frame_current)
         meshes = {x: bpy.data.meshes.new_from_object(x.evaluated_get(graph)) for x in balls}
@@ -94,7 +102,7 @@ def with_metaballs_as_meshes(rig: Rig, objects: list[Object]) -> list[Object]:
         )
         parts.copy_transforms(schema.tag(surface, PROXY), ball)
         surface.color = ball.color
-    return [surfaces.get(obj, obj) for obj in objects]
+    return cast.replacing(surfaces)
 
 
 def _new_collection(name: str) -> Collection:
@@ -103,7 +111,10 @@ def _new_collection(name: str) -> Collection:
 
 def _instancer(anchor: Object, members: Collection) -> Object:
     """Not the anchor itself: proxies follow that, and an instancer waits for what it shows."""
-    instancer = parts.new_instancer(members.name, PROXY, anchor.users_collection[0], members)
+    # Naming a full collection makes Blender search it, in time that grows with its size squared.
+    outer = _new_collection(members.name)
+    instancer = parts.new_instancer(members.name, PROXY, anchor.users_collection[0], outer)
+    outer.children.link(members)
     instancer.parent = anchor
     return instancer
 

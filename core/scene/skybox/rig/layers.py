@@ -1,6 +1,7 @@
 """Walking the collections of a view layer."""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
 from bpy.types import Collection, LayerCollection, Object, Scene, ViewLayer
 
@@ -42,8 +43,10 @@ def objects_in(shown: Iterable[LayerCollection]) -> list[Object]:
     """The user's objects in some collections, each once."""
     collections = (one.collection for one in shown)
     users = (collection for collection in collections if not _is_proxy(collection))
-    unique = dict.fromkeys(obj for collection in users for obj in collection.objects)
-    return [obj for obj in unique if not parts.is_ours(obj)]
+    unique = dict.fromkeys(chain.from_iterable(collection.objects[:] for collection in users))
+    for obj in parts.ours_among(unique):
+        del unique[obj]
+    return list(unique)
 
 
 def layers_with_skybox(rig: Rig) -> list[ViewLayer]:

@@ -128,6 +128,10 @@ def is_ours(data: Any) -> bool:
     return (schema.role_of(data) or "").startswith(PREFIX)
 
 
+def ours_among(candidates: Iterable[Any]) -> list[Any]:
+    return list(filter(is_ours, schema.tagged(candidates)))
+
+
 def level_of(scene: Any) -> Scene:
     """The scene itself, or for a sky scene the level that it serves."""
     return schema.SkySceneRecord(scene).level or scene
@@ -161,8 +165,9 @@ def new_collection(name: str, role: str, parent: Collection | None = None) -> Co
 
 
 def link_all(collection: Collection, objects: Iterable[Object]) -> Collection:
+    link = collection.objects.link
     for obj in dict.fromkeys(objects):
-        collection.objects.link(obj)
+        link(obj)
     return collection
 
 
@@ -186,8 +191,8 @@ def new_instancer(name: str, role: str, collection: Collection, shown: Collectio
 
 def our_data() -> list[ID]:
     """All the data-blocks that skyboxes have made in this file, other than scenes."""
-    blocks = (data for kind in _KINDS for data in getattr(bpy.data, kind))
-    return [data for data in blocks if is_ours(data) and not data.library]
+    blocks = (data for kind in _KINDS for data in ours_among(getattr(bpy.data, kind)))
+    return [data for data in blocks if not data.library]
 
 
 def discard(*parts: ID | None) -> None:
