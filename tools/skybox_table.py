@@ -2,7 +2,7 @@
 
     python3 tools/skybox_table.py errors [--blender NAME ...] [--engine NAME ...] [--case NAME ...]
     python3 tools/skybox_table.py times  [--blender NAME ...] [--engine NAME ...] [--case NAME ...]
-    python3 tools/skybox_table.py set-up [--blender NAME ...]
+    python3 tools/skybox_table.py set-up [--blender NAME ...] [--case NAME ...]
 
 Errors are "mean / worst pixel", with F for full size. Exits with 1 if one is above its limit. Only
 the cases that the tests run have limits of their own.
@@ -17,6 +17,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
 ENGINES = ("cycles", "eevee")
@@ -63,23 +64,54 @@ def times(engines: list[str], names: list[str]) -> Cells:
             yield name, engine, f"{seconds[1] / seconds[0]:.2f}x of {seconds[0]:.0f} s"
 
 
-def set_up(_engines: list[str], _names: list[str]) -> Cells:
+def set_up(_engines: list[str], names: list[str]) -> Cells:
+    import bpy
+
     from skysmith.core.scene.skybox import get_skybox, remove_skybox, sync
     from skysmith.core.scene.skybox.proxies.derive import release
     from support.skybox_scene import Stage
 
-    stage = Stage()
-    stage.scatter_rocks(5000)
-    steps = {
-        "create": stage.finish,
-        "first render or save": lambda: (sync.prepare(get_skybox()), release()),
-        "each later one": lambda: (sync.prepare(get_skybox()), release()),
-        "switch haze on": lambda: setattr(get_skybox(), "haze", True),
-        "render or save with haze": lambda: (sync.prepare(get_skybox()), release()),
-        "remove": remove_skybox,
-    }
-    for name, step in steps.items():
-        yield name, "5,000 objects", f"{cpu_seconds(step) * 1000:.0f} ms"
+    def render_or_save() -> None:
+        sync.prepare(get_skybox())
+        release()
+
+    for name in names or LOADS:
+        stage = Stage()
+        LOADS[name](stage)
+        yield name, "create", f"{cpu_seconds(stage.finish):.2f} s"
+        render_or_save()
+        bpy.context.view_layer.update()
+        yield name, "render or save", f"{cpu_seconds(render_or_save):.2f} s"
+        yield name, "Blender's update", f"{cpu_seconds(bpy.context.view_layer.update):.2f} s"
+        get_skybox().haze = True
+        yield name, "with haze", f"{cpu_seconds(render_or_save):.2f} s"
+        yield name, "remove", f"{cpu_seconds(remove_skybox):.2f} s"
+
+
+def add_terrain(stage: Any, side: int, subdivisions: int = 0) -> None:
+    import bpy
+
+    bpy.ops.mesh.primitive_grid_add(x_subdivisions=side, y_subdivisions=side, size=100)
+    terrain = bpy.context.object
+    stage.scenery.objects.link(terrain)
+    if subdivisions:
+        smooth = terrain.modifiers.new("Smooth", "SUBSURF")
+        smooth.levels = smooth.render_levels = subdivisions
+        terrain.modifiers.new("Hills", "DISPLACE")
+
+
+def add_bevelled_rocks(stage: Any, count: int) -> None:
+    stage.scatter_rocks(count)
+    for obj in stage.scenery.objects:
+        obj.modifiers.new("Bevel", "BEVEL")
+
+
+LOADS: dict[str, Callable[[Any], None]] = {
+    "20,000 meshes": lambda stage: stage.scatter_rocks(20_000),
+    "2M faces": lambda stage: add_terrain(stage, 1414),
+    "2,000 with modifiers": lambda stage: add_bevelled_rocks(stage, 2000),
+    "2M faces from modifiers": lambda stage: add_terrain(stage, 177, 3),
+}
 
 
 def cpu_seconds(job: Callable[[], object]) -> float:
@@ -128,7 +160,7 @@ def main() -> None:
     for blender in options.blender:
         for row, column, text in cells_from(blender, request):
             rows.setdefault(row, {})[column] = text
-    columns = sorted(next(iter(rows.values())))
+    columns = list(next(iter(rows.values())))
     print("| Case |", " | ".join(columns), "|\n" + "|---" * (len(columns) + 1) + "|")
     for row, cells in rows.items():
         print("|", " | ".join([row.replace("_", " "), *(cells[name] for name in columns)]), "|")

@@ -209,3 +209,11 @@ def test_keyed_render_settings_reach_the_sky(stage):
     skybox.sky.frame_set(10)
     graph = skybox.sky.view_layers["Sky"].depsgraph
     assert skybox.sky.evaluated_get(graph).cycles.filter_width == 6
+
+
+def test_a_crowd_needs_no_proxy_for_each_member():
+    _, skybox = build("crowd_in_haze", **SMALL)
+    sync.prepare(skybox)
+    assert len([data for data in proxies() if data.id_type == "OBJECT"]) < 160 / 3
+    sync.refresh(skybox)
+    assert not proxies()

@@ -5,6 +5,7 @@ Each case changes a Stage before its skybox is created. One that is a generator 
 
 import inspect
 import math
+import random
 from typing import NamedTuple
 
 import bpy
@@ -19,6 +20,7 @@ from .skybox_scene import (
     error,
     gradient_world,
     material,
+    mesh,
     paint,
     plug,
     render,
@@ -880,6 +882,44 @@ def haze_full_size(stage):
 def haze_with_keyed_scale(stage):
     haze(stage)
     yield from keyed_placement(stage)
+
+
+@case
+def crowd(stage, default=None):
+    """Enough rocks to be batched: with a mesh each or one for all, with a material or none."""
+    chance, red, blue = random.Random(3), paint(0.8, 0.1, 0.1), paint(0.1, 0.1, 0.8)
+    tree = red.node_tree
+    position = tree.nodes.new("ShaderNodeNewGeometry").outputs["Position"]
+    tree.links.new(position, tree.nodes["Diffuse BSDF"].inputs["Color"])
+    checker(tree.nodes["Diffuse BSDF"].inputs["Color"], 5 / stage.size)
+    holder = stage.add("Holder", None, (0, 0.5, 0), stage.scenery)
+    holder.scale.x = 1.5
+    for slots in ([red], [blue, red], [default, blue], [default] if default else []):
+        shape = mesh("cone")
+        for surface in slots:
+            shape.materials.append(surface)
+        shape.polygons.foreach_set("material_index", [index % 2 for index in range(8)])
+        for index in range(40):
+            place = [chance.uniform(*ends) for ends in ((-3, 3), (4, 7), (0, 3))]
+            place[1] *= chance.choice((-1, 1))
+            rock = stage.add("Rock", shape.copy() if index % 2 else shape, place, stage.scenery)
+            rock.parent, rock.visible_shadow = holder, index < 20
+            rock.rotation_euler = [chance.random() for _ in range(3)]
+            rock.scale = (0.2, chance.choice((-0.2, 0.2)), 0.3)
+    hang_mirror(stage)
+    bpy.data.objects["Pane"].scale /= 2.5
+
+
+@case
+def crowd_in_haze(stage):
+    crowd(stage, material("ShaderNodeBsdfPrincipled") if stage.real else None)
+    haze(stage)
+
+
+@case
+def crowd_in_haze_full_size(stage):
+    crowd_in_haze(stage)
+    full_size(stage)
 
 
 @case

@@ -22,6 +22,7 @@ class Haze:
         self.group = _new_group(rig)
         self.pool: dict[Any, Any] = {}
         self.default_material = schema.tag(bpy.data.materials.new("Default (skybox)"), parts.PROXY)
+        compat.ensure_shader_tree(self.default_material)
         self(self.default_material)
 
     def __call__(self, material: Any) -> None:

@@ -1,5 +1,6 @@
 """Shows one scene's objects in the other, at its size."""
 
+from itertools import chain
 from typing import Any
 
 import bpy
@@ -11,6 +12,7 @@ from ..cast import Cast
 from ..references import users_of
 from ..rig import layers, parts
 from ..rig.parts import PROXY, Rig
+from .batches import add_nodes, batches
 from .copies import new_proxy
 from .placement import Placement
 from .scratch import evaluator
@@ -18,9 +20,17 @@ from .scratch import evaluator
 
 def instance(placement: Placement, cast: Cast) -> Collection:
     """What to instance at the placement's anchor."""
-    shown = _placed(placement, cast)
+    shown = placement.objects(obj for obj in cast.distinct if obj.type != "LIGHT_PROBE")
     needs_links = placement.copies or (placement.is_eevee and not placement.is_holdout)
-    for linked, states in _light_links().items() if needs_links else ():
+    light_links = _light_links() if needs_links else {}
+    rest, linked_objects = dict(cast.examples), set(chain(*light_links.values()))
+    for batch, members in list(batches(cast, shown, linked_objects)):
+        shown[batch] = batch
+        for obj in members:
+            del rest[obj]
+    for obj, example in rest.items():
+        shown[obj] = obj if shown[example] == example else placement.root_of(obj)
+    for linked, states in light_links.items():
         for obj, state in states.items():
             proxy = placement.copies.get(obj)
             if obj in shown and placement.is_eevee and not placement.is_holdout:
@@ -30,14 +40,6 @@ def instance(placement: Placement, cast: Cast) -> Collection:
                 linked.objects.link(proxy)
                 linked.collection_objects[-1].light_linking.link_state = state
     return parts.link_all(_new_collection(placement.anchor.name), shown.values())
-
-
-def _placed(placement: Placement, cast: Cast) -> dict[Object, Object]:
-    """Each object, with itself or its proxy."""
-    shown = placement.objects(obj for obj in cast.distinct if obj.type != "LIGHT_PROBE")
-    for obj, example in cast.examples.items():
-        shown[obj] = obj if shown[example] == example else placement.root_of(obj)
-    return shown
 
 
 def show(anchor: Object, members: Collection, is_eevee: bool = False, **visibility: bool) -> None:
@@ -122,16 +124,13 @@ def _instancer(anchor: Object, members: Collection) -> Object:
 def _merged_instancer(anchor: Object, members: Collection) -> Object:
     """EEVEE takes ray visibility from each instanced object. Passing through any node that edits
     geometry, even none of it, turns them into instances of this object's own geometry."""
-    tree: Any = schema.tag(bpy.data.node_groups.new(members.name, "GeometryNodeTree"), PROXY)
-    tree.interface.new_socket("Geometry", in_out="OUTPUT", socket_type="NodeSocketGeometry")
-    nodes = Builder(tree)
+    mesh = schema.tag(bpy.data.meshes.new(members.name), PROXY)
+    merged = parts.new_object(members.name, PROXY, anchor.users_collection[0], mesh)
+    merged.parent = anchor
+    nodes = Builder(add_nodes(merged))
     geometry = nodes.node("GeometryNodeCollectionInfo", {0: members}).outputs[0]
     edited = nodes.node("GeometryNodeSetPointRadius", {0: geometry, "Selection": False})
     nodes.node("NodeGroupOutput", {0: edited.outputs[0]})
-    mesh = schema.tag(bpy.data.meshes.new(members.name), PROXY)
-    merged: Any = parts.new_object(members.name, PROXY, anchor.users_collection[0], mesh)
-    merged.parent = anchor
-    merged.modifiers.new("Instance", "NODES").node_group = tree
     return merged
 
 
