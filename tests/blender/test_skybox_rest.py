@@ -214,6 +214,8 @@ def test_keyed_render_settings_reach_the_sky(stage):
 def test_a_crowd_needs_no_proxy_for_each_member():
     _, skybox = build("crowd_in_haze", **SMALL)
     sync.prepare(skybox)
-    assert len([data for data in proxies() if data.id_type == "OBJECT"]) < 160 / 3
+    rocks = [x for x in proxies() if x.id_type == "OBJECT" and x.name.startswith("Rock")]
+    # In each scene: a batch for each kind of rock, and an example for each set of materials.
+    assert 0 < len(rocks) <= 2 * (16 + 4)
     sync.refresh(skybox)
     assert not proxies()
