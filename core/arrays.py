@@ -1,6 +1,7 @@
 """The array type of the library's signatures, and fast ways through arrays of pixels."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,12 @@ Array = npt.NDArray[Any]
 
 def as_items(pixels: Array) -> Array:
     """A view with one opaque item a pixel. Turned copies of it are several times faster."""
-    return pixels.view(f"V{pixels.shape[-1] * pixels.itemsize}")[..., 0]
+    return pixels.view(_opaque(pixels.shape[-1] * pixels.itemsize))[..., 0]
+
+
+@cache
+def _opaque(size: int) -> np.dtype[Any]:
+    return np.dtype((np.void, size))
 
 
 def as_bits(values: Array) -> Array:
@@ -23,7 +29,9 @@ def as_bits(values: Array) -> Array:
 
 
 def copy_channels(source: Array, numbers: Sequence[int], target: Array) -> None:
-    if list(numbers) == list(range(source.shape[2])):
+    """Some channels of (rows, columns, channels) into the first ones of another such array."""
+    is_alike = source.strides[1] == target.strides[1] and source.shape == target.shape
+    if is_alike and list(numbers) == list(range(source.shape[2])):
         target[:] = source
     else:
         # NumPy copies one channel at a time far faster than it copies short runs.

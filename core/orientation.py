@@ -17,7 +17,10 @@ class Orientation(NamedTuple):
         """A view of an array whose first axes are rows and columns."""
         if self.mirrored:
             image = image[:, ::-1]
-        return np.rot90(image, self.quarters) if self.quarters else image
+        # Several times faster than np.rot90, which matters for tiles.
+        for _ in range(self.quarters % 4):
+            image = image.swapaxes(0, 1)[::-1]
+        return image
 
     def undo(self, image: Array) -> Array:
         return self.inverse.apply(image)

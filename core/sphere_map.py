@@ -1,6 +1,6 @@
 """A sky: pixels, and the projection that wraps them round the sphere."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from functools import partial
 from math import isfinite
@@ -14,11 +14,11 @@ from .arrays import Array
 from .errors import SkysmithError, choose
 from .formats.color import COLORSPACES, to_linear
 from .formats.image import MAX_PIXELS
-from .orientation import rotation_matrix
+from .orientation import Orientation, rotation_matrix
 from .projections import Projection
 from .projections.texels import Shape
 from .resample import symmetry
-from .resample.lookup import addressable
+from .resample.source import addressable
 
 STORED_TYPES = (np.uint8, np.uint16, np.float16, np.float32)
 FILTERS = ("linear", "nearest")
@@ -71,17 +71,15 @@ class SphereMap:
     @property
     def faces(self) -> list[Array]:
         if isinstance(self._faces, resample.Conversion):
-            rendered = self._faces.render(range(self.projection.faces), slice(0, self.size))
-            self._faces = list(rendered.values())
+            upright = dict.fromkeys(range(self.projection.faces), Orientation())
+            self._faces = list(self.band(upright, slice(0, self.size)).values())
         return self._faces
 
-    def in_bands(self, numbers: Sequence[int], count: int) -> Iterator[dict[int, Array]]:
-        """Some faces from top to bottom, in at most `count` bands of rows."""
-        if isinstance(conversion := self._faces, resample.Conversion):
-            for band in conversion.bands(count):
-                yield conversion.render(numbers, band)
-        else:
-            yield {number: self.faces[number] for number in numbers}
+    def band(self, faces: Mapping[int, Orientation], rows: slice) -> dict[int, Array]:
+        """Rows of some faces, once each is turned. `rows` is one of `resample.bands`."""
+        if isinstance(self._faces, resample.Conversion):
+            return self._faces.render(faces, rows)
+        return {face: turn.apply(self._faces[face])[rows] for face, turn in faces.items()}
 
     def linear(self) -> Array:
         """All texels as float32 linear Rec. 709, in the shape (faces, height, width, 3)."""

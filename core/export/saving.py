@@ -1,17 +1,15 @@
 """The one function behind every export."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from contextlib import ExitStack
 from functools import partial
 from math import isfinite
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from .. import lighting, parallel
-from ..arrays import Array
 from ..errors import SkysmithError, choose
 from ..formats.writer import WRITABLE, ImageWriter
 from ..layouts import CONVENTIONS, LAYOUTS
@@ -139,44 +137,37 @@ def _write_sheet(environment: SphereMap, path: Path, target: Target, encoding: E
         channels=2 + len(layers),
         is_panorama=layout.name == "latlong",
     ) as writer:
-
-        def write(bands: tuple[dict[int, Array], ...]) -> None:
-            writer.write(_stripes(layers, bands, layout.columns))
-
-        bands = (sheets.bands(layer, layout, target.arrangement, rules) for layer, _ in layers)
-        # Not zip, which would hold on to each band while it makes the next.
-        parallel.pipeline(write, map(lambda *together: together, *bands))
-
-
-def _stripes(
-    layers: list[tuple[SphereMap, sheets.Encode]], bands: Sequence[dict[int, Array]], columns: int
-) -> Iterator[Array]:
-    color, *alpha = (
-        sheets.stripes(band, columns, layer.colorspace, encode)
-        for (layer, encode), band in zip(layers, bands, strict=True)
-    )
-    return map(lambda *parts: np.dstack(parts)[..., :4], color, *alpha) if alpha else color
+        parallel.pipeline(
+            lambda band: writer.write(sheets.encoded(layers, band, layout.columns)),
+            sheets.bands(layers, layout, target.arrangement, rules),
+        )
 
 
 def _write_faces(
     environment: SphereMap, paths: Sequence[Path], target: Target, encoding: Encoding
 ) -> None:
-    arrangement, layers = target.arrangement, sheets.layers(environment, encoding)
+    """All six at once, as they share their look-ups."""
+    layers = sheets.layers(environment, encoding)
+    shape, channels = environment.shape, 2 + len(layers)
+    cells = {cell: (face, turn) for face, (cell, turn) in enumerate(target.arrangement)}
+    with ExitStack() as files:
+        writers = [
+            files.enter_context(
+                ImageWriter(path, shape, encoding.dtype, target.note, channels=channels)
+            )
+            for path in paths
+        ]
 
-    def write(face: tuple[int, Array]) -> None:
-        cell, orientation = arrangement[face[0]]
-        planes = [face[1], *(alpha.faces[face[0]] for alpha, _ in layers[1:])]
-        with ImageWriter(
-            paths[cell], environment.shape, encoding.dtype, target.note, channels=2 + len(layers)
-        ) as writer:
-            writer.write(_stripes(layers, [{0: orientation.apply(one)} for one in planes], 1))
+        def write(band: sheets.Band, cell: int) -> None:
+            writers[cell].write(sheets.encoded(layers, [{0: layer[cell]} for layer in band]))
 
-    # Opposite faces share their look-ups, and large ones are not all held at once.
-    is_small = 18 * environment.size**2 * environment.dtype.itemsize <= sheets.BAND_BYTES
-    for numbers in [range(6)] if is_small else [(0, 1), (2, 3), (4, 5)]:
-        parallel.parallel_map(
-            "Writing", write, list(next(environment.in_bands(numbers, 1)).items())
-        )
+        for rows in sheets.band_rows(environment, len(cells)):
+            start, end = rows.start / shape[0], rows.stop / shape[0]
+            with parallel.step("Writing", start, (start + end) / 2):
+                band = sheets.band(layers, cells, rows)
+            with parallel.step("Writing", (start + end) / 2, end):
+                parallel.parallel_map("Writing", partial(write, band), range(len(writers)))
+            del band
 
 
 def _envmap(target: Target) -> int | None:

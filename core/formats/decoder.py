@@ -111,7 +111,7 @@ def _band_height(spec: Any, kind: str) -> int:
     block = spec.tile_height or 16
     if kind in ("openexr", "tiff") and not spec.tile_height:
         is_tall = spec.get_string_attribute("compression").startswith(("dwab", "htj2k"))
-        block = 512 if is_tall else 32 * min(parallel.CORES, 16)
+        block = 512 if is_tall else 32 * parallel.thread_count()
     return block * max(BAND_PIXELS // (spec.width * block), 1)
 
 

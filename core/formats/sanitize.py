@@ -49,8 +49,7 @@ def read(path: Path, colorspace: str | None = None) -> Image:
 
 def replace_non_finite(pixels: Array) -> bool:
     """Infinity becomes the brightest finite value, and NaN what is beside it. Say if any was."""
-    bands = np.array_split(pixels, min(pixels.nbytes // 2**22 + 1, len(pixels)))
-    is_bad = np.concatenate(parallel.parallel_map("Checking", _non_finite_rows, bands))
+    is_bad = np.concatenate(parallel.map_rows("Checking", _non_finite_rows, pixels))
     if not is_bad.any():
         return False
     brightest = max(row.max(where=np.isfinite(row), initial=1) for row in pixels)

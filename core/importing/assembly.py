@@ -12,6 +12,7 @@ from ..formats.image import Image
 from ..layouts import CONVENTIONS, LAYOUTS, WHOLE, LayoutSpec
 from ..layouts.cells import cells_of, cropped
 from ..projections import CUBE, cylinder, texels
+from ..projections.edge_centred import edge_centred
 from ..resample import fit
 from ..resample.stitch import lenses_of, stitch
 from ..sphere_map import SphereMap
@@ -35,6 +36,9 @@ def assemble(images: Sequence[Image], spec: LayoutSpec, missing: int | None = No
     if projection.is_disc and "skysmith" not in images[0].metadata:
         faces = [_with_clean_rim(face) for face in faces]
     environment = SphereMap(projection, faces, colorspace)
+    if CONVENTIONS[spec.convention].for_layout(spec.layout).is_edge_centred:
+        stored = SphereMap(edge_centred(projection, environment.shape), faces, colorspace)
+        environment = stored.convert(projection, environment.size)
     environment = (
         environment.convert(projection, rotation=-spec.heading) if spec.heading else environment
     )
@@ -53,14 +57,10 @@ def cells_in(images: Sequence[Image], spec: LayoutSpec) -> list[Array]:
     return cells
 
 
-def _inset(spec: LayoutSpec) -> float:
-    return 0.5 * CONVENTIONS[spec.convention].for_layout(spec.layout).is_edge_centred
-
-
 def _faces(cells: Sequence[Array], spec: LayoutSpec, missing: int | None) -> list[Array]:
     faces = [orientation.undo(cells[cell]) for cell, orientation in spec.arrangement]
     edge = max(max(face.shape[:2]) for face in faces)
-    faces = [fit(face, (edge, edge), _inset(spec)) for face in faces]
+    faces = [fit(face, (edge, edge)) for face in faces]
     if missing is not None:
         number = [cell for cell, _ in spec.arrangement].index(missing)
         faces[number] = filling.missing_face(faces, number)
@@ -68,8 +68,7 @@ def _faces(cells: Sequence[Array], spec: LayoutSpec, missing: int | None) -> lis
 
 
 def _panorama(pixels: Array, spec: LayoutSpec) -> Array:
-    height, width = pixels.shape[:2]
-    pixels, span = fit(pixels, (height, width), _inset(spec)), spec.span
+    (height, width), span = pixels.shape[:2], spec.span
     if spec.layout == "vr180" and span == WHOLE:
         span = FRONT_HALF
     if spec.layout == "cylindrical":

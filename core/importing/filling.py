@@ -10,7 +10,7 @@ from ..formats.image import MAX_PIXELS
 from ..layouts import Region
 from ..projections import CUBE, cylinder, texels
 from ..resample import Source, border_of, fit
-from ..resample.lookup import addressable
+from ..resample.source import addressable
 
 COARSE = 64
 

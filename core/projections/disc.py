@@ -13,8 +13,10 @@ Curve = Callable[[Any], Any]
 
 def locate(ahead: Any, right: Any, down: Any, radius_of: Curve) -> tuple[Any, Any]:
     """(s, t). `radius_of` an angle is 1 at the rim."""
-    radius = radius_of(np.arctan2(np.sqrt(right * right + down * down), ahead))
-    bearing = np.arctan2(down, right)
+    aside = np.sqrt(right * right + down * down)
+    radius = radius_of(np.arctan2(aside, ahead))
+    # Straight back is the whole rim, and rounding should not choose the point of it.
+    bearing = np.where(aside < 1e-6, 0, np.arctan2(down, right))
     s, t = 0.5 + radius / 2 * np.cos(bearing), 0.5 + radius / 2 * np.sin(bearing)
     # What lies past the rim goes to a corner, so that it stays in the square and off the disc.
     return np.where(radius > 1 + 1e-6, 0, s), np.where(radius > 1 + 1e-6, 0, t)

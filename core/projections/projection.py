@@ -38,6 +38,8 @@ class Projection:
     """A face splits into this many upright slices that are copies of each other on the sphere."""
     is_disc: bool = False
     is_full_sphere: bool = True
+    is_edge_centred: bool = False
+    """The outer texels lie on the faces' edges, so neighbouring faces both hold them."""
     fov: float | None = None
     """A lens's field of view, in degrees."""
 

@@ -8,11 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .. import parallel
 from ..arrays import Array, row_peaks
 from ..formats.color import to_linear
 from ..projections import Projection, texels
 from ..projections.texels import Shape
-from .lookup import Source, footprint
+from .edges import footprint
+from .source import Source
 
 SHARE = 1e-4
 """A texel is a highlight if it alone gives more than this share of the light."""
@@ -44,7 +46,8 @@ def find(source: Source, colorspace: str, ratio: float) -> Highlights | None:
     ceiling = max(float(mean) * max(SHARE * height * width * len(source.faces), 30), 1)
     found = []
     for number, face in enumerate(source.faces):
-        for row in np.flatnonzero(row_peaks(face) > ceiling):
+        peaks = np.concatenate(parallel.map_rows("Resampling", row_peaks, face))
+        for row in np.flatnonzero(peaks > ceiling):
             columns = np.flatnonzero(row_peaks(face[row, :, None]) > ceiling)
             found.append(
                 (

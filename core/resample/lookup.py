@@ -1,244 +1,195 @@
-"""Bilinear look-ups that are seamless across the edges of faces."""
+"""Bilinear look-ups that are seamless across the edges of faces.
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from typing import NamedTuple
+NumPy gathers fastest from one flat list of items whose size is a power of two. So the texels that
+some points need are first copied into such a list, with a fourth channel that means nothing:
+
+    | a window on one view | a window on another | the colours of points on edges | black |
+"""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
-from ..arrays import Array, quantize
-from ..projections import Projection
-from ..projections.texels import Shape
-from . import symmetry
+from .. import parallel
+from ..arrays import Array, as_items, copy_channels, quantize
+from .edges import across_edges, bilinear_weights
+from .source import Grid, Source
 
-CHUNK = 2**15
-TAPS = ((0, 0), (0, 1), (1, 0), (1, 1))
-
-
-class StridedView:
-    """Any view of RGB pixels, addressed as one flat list: that is what NumPy gathers fastest."""
-
-    def __init__(self, view: Array) -> None:
-        pixel = 3 * view.itemsize
-        steps = [
-            stride // pixel if count > 1 else 0
-            for stride, count in zip(view.strides[:2], view.shape[:2], strict=True)
-        ]
-        reaches = [step * (count - 1) for step, count in zip(steps, view.shape[:2], strict=True)]
-        lowest = view[:: -1 if steps[0] < 0 else 1, :: -1 if steps[1] < 0 else 1]
-        flat = as_strided(lowest, (sum(map(abs, reaches)) + 1, 3), (pixel, view.itemsize))
-        offsets = [down * steps[0] + right * steps[1] for down, right in TAPS]
-        self.row_step, self.column_step = steps
-        self.start = min(offsets) - sum(min(reach, 0) for reach in reaches)
-        # With one list for each tap, a single array of indices serves all four.
-        self.taps = [flat[offset - min(offsets) :] for offset in offsets]
+CHUNK = 2**16
+SCATTERED = 16
+"""Where a rectangle would hold this many texels for each point, only their own taps are copied."""
+_BYTE_WEIGHTS = np.arange(257, dtype=np.uint16)[:, None].repeat(4, axis=1)
 
 
-@dataclass(frozen=True)
-class Source:
-    projection: Projection
-    faces: Sequence[Array]
-    """Each is (height, width, 3), with its pixels packed: see `addressable`."""
-    decode: Callable[[Array], Array] = lambda pixels: pixels
-    """Applied to texels before they are blended."""
-    is_nearest: bool = False
-    """Each look-up takes one texel."""
+class Mirror(NamedTuple):
+    """A source as one of its symmetries shows it."""
 
-    @property
-    def shape(self) -> Shape:
-        return self.faces[0].shape[0], self.faces[0].shape[1]
-
-    @property
-    def sectors(self) -> int:
-        return symmetry.sector_count(self.projection, self.shape)
-
-    @cached_property
-    def views(self) -> list[Array]:
-        return [view for face in self.faces for view in symmetry.split(face, self.sectors)]
-
-    def strided_views(self, moves: Sequence[symmetry.Move] | None = None) -> list[StridedView]:
-        views = (
-            [orientation.apply(self.views[view]) for view, orientation in moves]
-            if moves
-            else self.views
-        )
-        return [StridedView(view) for view in views]
+    matrix: Array
+    views: Sequence[Array]
 
 
-def addressable(face: Array) -> Array:
-    """The face itself if a StridedView can address it, or else a copy."""
-    pixel = 3 * face.itemsize
-    is_packed = face.strides[2] == face.itemsize and all(n % pixel == 0 for n in face.strides[:2])
-    return face if is_packed and face.flags.aligned else np.ascontiguousarray(face)
+class Window(NamedTuple):
+    view: int
+    shape: tuple[int, int]
+    rows: Any
+    columns: Any
+    """Slices of the view, or indices that give two rows of two taps for each point."""
 
 
 class Lookup:
-    """The taps and weights for some directions, kept so that mirror images can reuse them.
+    """Where some directions fall on a grid. It serves any pixels on it, and their mirror images."""
 
-    Points are sorted into runs: one for each view, then those whose taps cross a view's edge,
-    then those that a partial map does not see.
-    """
-
-    def __init__(self, source: Source, x: Array, y: Array, z: Array) -> None:
-        self.source = source
-        face, s, t = source.projection.locate(x, y, z)
-        runs, rows, columns = self._assign(face, s, t)
-        counts = np.bincount(runs, minlength=len(source.views) + 2)
-        self.ends = np.cumsum(counts).tolist()
-        self.unsort = None
-        if counts.max() < len(runs):
-            order = np.argsort(runs.astype(np.uint8), kind="stable")
-            rows, columns, self.unsort = rows[order], columns[order], np.empty_like(order)
-            self.unsort[order] = np.arange(len(order))
-        on_edge = np.flatnonzero(runs == len(source.views)) if counts[-2] else slice(0)
-        self.edge_directions = np.stack([x[on_edge], y[on_edge], z[on_edge]], axis=-1)
-        self.rows, self.columns, weights = _taps(
-            rows[: self.ends[-3]], columns[: self.ends[-3]], source.is_nearest
-        )
-        # NumPy multiplies arrays of one shape several times faster than it broadcasts.
-        self.weights = [np.stack([weight] * 3, axis=-1) for weight in weights]
-
-    def _assign(self, face: Array, s: Array, t: Array) -> tuple[Array, Array, Array]:
-        source = self.source
-        height, width = source.views[0].shape[:2]
-        across = s * source.sectors
-        sector = np.minimum(np.floor(across), source.sectors - 1)
+    def __init__(
+        self, grid: Grid, x: Array, y: Array, z: Array, is_used: Array | None = None
+    ) -> None:
+        """Points that are not used, or that a partial map does not see, are black."""
+        face, s, t = grid.projection.locate(x, y, z)
+        is_seen = np.ones(len(s), bool) if is_used is None else is_used
+        if not grid.projection.is_full_sphere:
+            is_seen = is_seen & grid.projection.covers(s, t)
+        height, width = grid.shape[0], grid.shape[1] // grid.sectors
+        across = s * grid.sectors
+        sector = np.minimum(np.floor(across), grid.sectors - 1)
         rows, columns = t * height - 0.5, (across - sector) * width - 0.5
-        runs = face * source.sectors + sector.astype(np.intp)
         is_inside = (rows >= 0) & (rows < height - 1) & (columns >= 0) & (columns < width - 1)
-        runs[~is_inside] = len(source.views)
-        if not source.projection.is_full_sphere:
-            runs[~source.projection.covers(s, t)] = len(source.views) + 1
-        return runs, rows, columns
+        on_edge = np.flatnonzero(is_seen & ~is_inside)
+        self.edge_directions = np.stack([x[on_edge], y[on_edge], z[on_edge]], axis=-1)
+        is_inside &= is_seen
 
-    def read(self, strided_views: Sequence[StridedView], edge_colors: Array) -> Array:
-        """(points, 3) float32. `edge_colors` are `across_edges` of `edge_directions`."""
-        colors = np.empty((self.ends[-1], 3), np.float32)
-        for view, start, end in zip(strided_views, [0, *self.ends], self.ends, strict=False):
-            if end > start:
-                self._blend(view, slice(start, end), colors[start:end])
-        colors[self.ends[-3] : self.ends[-2]] = edge_colors
-        colors[self.ends[-2] :] = 0
-        return colors if self.unsort is None else colors.take(self.unsort, axis=0, mode="clip")
+        top, left = np.floor(rows), np.floor(columns)
+        self.down, self.right = (
+            (part * is_inside).astype(np.float32, copy=False)
+            for part in (rows - top, columns - left)
+        )
+        views = face.astype(np.int8) * grid.sectors + sector.astype(np.int8)
+        self.windows: list[Window] = []
+        self.length = 0
+        self.upper, self.lower = np.empty((2, len(s)), np.int32)
+        """The places in the list of each point's two left taps."""
+        self._add_windows(views, is_inside, top.astype(np.int32), left.astype(np.int32))
+        black = self.length + len(on_edge)
+        if not is_seen.all():
+            self.upper[~is_seen] = self.lower[~is_seen] = black
+        self.upper[on_edge] = self.lower[on_edge] = np.arange(self.length, black)
 
-    def _blend(self, view: StridedView, run: slice, total: Array) -> None:
-        index = self.rows[run] * view.row_step
-        index += self.columns[run] * view.column_step
-        index += view.start
-        for number, (flat, weight) in enumerate(zip(view.taps, self.weights, strict=True)):
-            texels = self.source.decode(flat.take(index, axis=0, mode="clip"))
-            texels = texels.astype(np.float32, copy=False)
-            if number == 0:
-                np.multiply(texels, weight[run], out=total)
+    @property
+    def nbytes(self) -> int:
+        indices = (one.rows for one in self.windows if not isinstance(one.rows, slice))
+        return 4 * self.upper.nbytes + 2 * sum(one.nbytes for one in indices)
+
+    def _add_windows(self, views: Array, is_inside: Array, top: Array, left: Array) -> None:
+        for view in range(views.min(), views.max() + 1):
+            is_here = is_inside & (views == view)
+            if not is_here.any():
+                continue
+            here = slice(None) if is_here.all() else is_here
+            rows, columns = top[here], left[here]
+            first, last = int(rows.min()), int(rows.max()) + 2
+            start, end = int(columns.min()), int(columns.max()) + 2
+            if (last - first) * (end - start) <= SCATTERED * len(rows):
+                shape = last - first, end - start
+                window = Window(view, shape, slice(first, last), slice(start, end))
+                places = (rows - first) * shape[1] + (columns - start)
             else:
-                texels *= weight[run]
-                total += texels
+                taps = np.stack([rows, rows + 1], axis=-1).reshape(-1, 1)
+                sides = np.stack([columns, columns + 1], axis=-1).repeat(2, axis=0)
+                window = Window(view, (len(taps), 2), taps, sides)
+                places = 4 * np.arange(len(rows), dtype=np.int32)
+            self.upper[here] = places + self.length
+            self.lower[here] = places + (self.length + window.shape[1])
+            self.windows.append(window)
+            self.length += window.shape[0] * window.shape[1]
+
+    def read(self, source: Source, mirrors: Sequence[Mirror]) -> Iterator[Array]:
+        """The colours in each mirror, as (points, 4) of the source's type."""
+        mirrored = np.concatenate([self.edge_directions @ one.matrix.T for one in mirrors])
+        edges = quantize(across_edges(source, mirrored), source.dtype)
+        upper, lower = self.upper.astype(np.intp), self.lower.astype(np.intp)
+        if source.is_nearest:
+            blend = partial(_pick, np.where(self.down > 0.5, lower, upper) + (self.right > 0.5))
+        elif source.dtype == np.uint8:
+            blend = partial(_blend_bytes, upper, lower, _byte_weights(self.down, self.right))
+        else:
+            weights = map(_for_each_channel, bilinear_weights(self.down, self.right))
+            blend = partial(_blend_floats, upper, lower, list(weights))
+
+        texels = np.empty((self.length + len(self.edge_directions) + 2, 4), source.dtype)
+        texels[self.length :] = 0
+        for mirror, edge_colors in zip(mirrors, np.split(edges, len(mirrors)), strict=True):
+            start = 0
+            for view, (height, width), rows, columns in self.windows:
+                padded = texels[start : start + height * width].reshape(height, width, 4)
+                _copy_padded(source.decoded(_part(mirror.views[view], rows, columns)), padded)
+                start += height * width
+            texels[start:-2, :3] = edge_colors
+            yield blend(texels)
 
 
 def sample(source: Source, directions: Array) -> Array:
     """The colours of (points, 3) directions."""
-    colors, strided_views = np.empty((len(directions), 3), np.float32), source.strided_views()
-    for start in range(0, len(directions), CHUNK):
-        lookup = Lookup(source, *directions[start : start + CHUNK].T)
-        edge_colors = across_edges(source, lookup.edge_directions)
-        colors[start : start + CHUNK] = lookup.read(strided_views, edge_colors)
+    colors, itself = np.empty(directions.shape, source.dtype), [Mirror(np.eye(3), source.views)]
+
+    def fill(start: int) -> None:
+        (found,) = Lookup(source.grid, *directions[start : start + CHUNK].T).read(source, itself)
+        copy_channels(found[None], (0, 1, 2), colors[None, start : start + CHUNK])
+
+    parallel.parallel_map("Sampling", fill, range(0, len(directions), CHUNK))
     return colors
 
 
-def across_edges(source: Source, directions: Array) -> Array:
-    """The slow look-up, for the few points that have a tap on a neighbouring face."""
-    if not len(directions):
-        return np.empty((0, 3), np.float32)
-    if source.is_nearest:
-        face, s, t = source.projection.locate(*directions.T)
-        rows, columns = (t * source.shape[0]).astype(int), (s * source.shape[1]).astype(int)
-        return _nearest_texels(source, face, rows, columns)
-    return _blend_slowly(source, _texels_or_neighbours, *directions.astype(np.float64).T)
+def _part(view: Array, rows: Any, columns: Any) -> Array:
+    if isinstance(rows, slice):
+        return view[rows, columns]
+    return as_items(view)[rows, columns][..., None].view(view.dtype)
 
 
-class Border(NamedTuple):
-    """What lies past a face's edges. The top and the bottom include the corners."""
-
-    top: Array
-    right: Array
-    bottom: Array
-    left: Array
-
-
-def border_of(source: Source, face: int, border: int) -> Border:
-    """`border` texels all round a face, in its own type."""
-    (height, width), dtype = source.shape, source.faces[face].dtype
-    before, across, down = (
-        np.arange(-border, 0),
-        np.arange(-border, width + border),
-        np.arange(height),
-    )
-    after = before + border
-    grids = [
-        np.meshgrid(rows, columns, indexing="ij")
-        for rows, columns in (
-            (before, across),
-            (down, width + after),
-            (height + after, across),
-            (down, before),
-        )
-    ]
-    rows, columns = (np.concatenate([grid[axis].ravel() for grid in grids]) for axis in (0, 1))
-    colors = _texels_or_neighbours(source, np.full(len(rows), face), rows, columns)
-    stored = quantize(colors, dtype)
-    parts = np.split(stored, np.cumsum([grid[0].size for grid in grids[:3]]))
-    return Border(
-        *(part.reshape(*grid[0].shape, 3) for part, grid in zip(parts, grids, strict=True))
-    )
+def _copy_padded(block: Array, padded: Array) -> None:
+    """Four channels move as one item, so each pixel takes along the number that follows it."""
+    rows, columns = (slice(None, None, -1 if step < 0 else 1) for step in block.strides[:2])
+    block, padded = block[rows, columns], padded[rows, columns]
+    wide = as_items(as_strided(block, padded.shape, block.strides))
+    # The last pixel in memory may have nothing after it.
+    items = as_items(padded)
+    items[:-1], items[-1, :-1] = wide[:-1], wide[-1, :-1]
+    padded[-1, -1, :3], padded[-1, -1, 3] = block[-1, -1], 0
 
 
-def _taps(
-    rows: Array, columns: Array, is_nearest: bool = False
-) -> tuple[Array, Array, list[Array]]:
-    top, left = np.floor(rows), np.floor(columns)
-    down, right = (part.astype(np.float32, copy=False) for part in (rows - top, columns - left))
-    if is_nearest:
-        down, right = np.rint(down), np.rint(right)
-    up, back = 1 - down, 1 - right
-    weights = [up * back, up * right, down * back, down * right]
-    return top.astype(np.intp), left.astype(np.intp), weights
+def _for_each_channel(weight: Array) -> Array:
+    """NumPy multiplies arrays of one shape several times faster than it broadcasts."""
+    return np.stack([weight] * 4, axis=-1)
 
 
-def footprint(
-    projection: Projection, shape: Shape, x: Array, y: Array, z: Array
-) -> tuple[Array, Array, Array, Array]:
-    """The face, row, column and weight of each direction's four taps, one tap after another."""
-    face, s, t = projection.locate(x, y, z)
-    top, left, weights = _taps(t * shape[0] - 0.5, s * shape[1] - 0.5)
-    rows = np.concatenate([top + down for down, _ in TAPS])
-    columns = np.concatenate([left + right for _, right in TAPS])
-    return np.tile(face, 4), rows, columns, np.concatenate(weights)
+def _byte_weights(down: Array, right: Array) -> list[Array]:
+    """In 256ths, as a graphics card's are. Each point's add up to exactly 256."""
+    lower, second = ((256 * part + 0.5).astype(np.int32) for part in (down, right))
+    both = (lower * second + 128) >> 8
+    weights = 256 - lower - second + both, second - both, lower - both, both
+    return [_pick(weight, _BYTE_WEIGHTS) for weight in weights]
 
 
-def _blend_slowly(
-    source: Source, fetch: Callable[[Source, Array, Array, Array], Array], *direction: Array
-) -> Array:
-    face, rows, columns, weights = footprint(source.projection, source.shape, *direction)
-    return (fetch(source, face, rows, columns) * weights[:, None]).reshape(4, -1, 3).sum(axis=0)
+def _pick(places: Array, texels: Array) -> Array:
+    return texels.take(places, axis=0, mode="clip")
 
 
-def _texels_or_neighbours(source: Source, face: Array, rows: Array, columns: Array) -> Array:
-    colors = _nearest_texels(source, face, rows, columns)
-    height, width = source.shape
-    outside = np.flatnonzero((rows < 0) | (rows >= height) | (columns < 0) | (columns >= width))
-    if len(outside) and not source.projection.is_disc:
-        s, t = (columns[outside] + 0.5) / width, (rows[outside] + 0.5) / height
-        direction = source.projection.beyond(face[outside], s, t)
-        colors[outside] = _blend_slowly(source, _nearest_texels, *direction)
-    return colors
+def _weighted_sum(upper: Array, lower: Array, weights: Sequence[Array], texels: Array) -> Array:
+    texels = texels.astype(weights[0].dtype, copy=False)
+    total, tap = _pick(upper, texels), np.empty_like(weights[0])
+    total *= weights[0]
+    for places, right, weight in zip((upper, lower, lower), (1, 0, 1), weights[1:], strict=True):
+        texels[right:].take(places, axis=0, out=tap, mode="clip")
+        tap *= weight
+        total += tap
+    return total
 
 
-def _nearest_texels(source: Source, face: Array, rows: Array, columns: Array) -> Array:
-    rows, columns = np.clip(rows, 0, source.shape[0] - 1), np.clip(columns, 0, source.shape[1] - 1)
-    colors = np.empty((len(face), 3), np.float32)
-    for number in np.flatnonzero(np.bincount(face)).tolist():
-        chosen = np.flatnonzero(face == number)
-        colors[chosen] = source.decode(source.faces[number][rows[chosen], columns[chosen]])
-    return colors
+def _blend_floats(upper: Array, lower: Array, weights: Sequence[Array], texels: Array) -> Array:
+    return quantize(_weighted_sum(upper, lower, weights, texels), texels.dtype)
+
+
+def _blend_bytes(upper: Array, lower: Array, weights: Sequence[Array], texels: Array) -> Array:
+    total = _weighted_sum(upper, lower, weights, texels)
+    total += 128
+    return total.astype("<u2", copy=False).view(np.uint8)[:, 1::2]  # The upper bytes.

@@ -9,22 +9,17 @@ from ..arrays import Array, as_items, quantize
 from ..projections.texels import Shape
 
 
-def resize(
-    image: Array, shape: Shape, decode: Callable[[Array], Array] = np.asarray, inset: float = 0
-) -> Array:
-    """Float32 pixels: exact area averages where the picture shrinks, linear where it grows.
-
-    `inset` pixels are left out on every side.
-    """
-    shorter = _resize_rows(image, shape[0], decode, inset)
-    return _transposed(_resize_rows(_transposed(shorter), shape[1], np.asarray, inset))
+def resize(image: Array, shape: Shape, decode: Callable[[Array], Array] = np.asarray) -> Array:
+    """Float32 pixels: exact area averages where the picture shrinks, linear where it grows."""
+    shorter = _resize_rows(image, shape[0], decode)
+    return _transposed(_resize_rows(_transposed(shorter), shape[1], np.asarray))
 
 
-def fit(image: Array, shape: Shape, inset: float = 0) -> Array:
+def fit(image: Array, shape: Shape) -> Array:
     """A picture at this shape and in its own type: the picture itself, if nothing changes."""
-    if image.shape[:2] == shape and not inset:
+    if image.shape[:2] == shape:
         return image
-    return quantize(resize(image, shape, inset=inset), image.dtype)
+    return quantize(resize(image, shape), image.dtype)
 
 
 def _transposed(image: Array) -> Array:
@@ -35,13 +30,13 @@ def _transposed(image: Array) -> Array:
     return result
 
 
-def _resize_rows(image: Array, count: int, decode: Callable[[Array], Array], inset: float) -> Array:
+def _resize_rows(image: Array, count: int, decode: Callable[[Array], Array]) -> Array:
     result = np.empty((count, *image.shape[1:]), np.float32)
-    step = (len(image) - 2 * inset) / count
+    step = len(image) / count
     # A box one old row tall, slid between two rows, is linear interpolation.
     half = min(max(step, 1), len(image)) / 2
     for row in range(count):
-        centre = min(max(inset + (row + 0.5) * step, half), len(image) - half)
+        centre = min(max((row + 0.5) * step, half), len(image) - half)
         first, end = int(centre - half + 1e-9), ceil(centre + half - 1e-9)
         edges = np.clip(np.arange(first, end + 1), centre - half, centre + half)
         weights = (np.diff(edges) / (2 * half)).astype(np.float32)

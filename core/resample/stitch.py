@@ -70,7 +70,7 @@ def stitch(
             total[seen] += weight[:, None]
         faces[band] = quantize(colors / total, frame.dtype)
 
-    rows = max(2 * CHUNK // size, 1)
+    rows = max(CHUNK // size, 1)
     bands = [(face, slice(top, top + rows)) for face in range(6) for top in range(0, size, rows)]
     parallel.parallel_map("Stitching", render, bands)
     return list(faces)

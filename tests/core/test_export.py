@@ -160,8 +160,8 @@ def test_writing_in_bands_changes_nothing(tmp_path, monkeypatch, layout):
     pixels[40, 70] = 1e6
     sky = Environment("latlong", [pixels])
     (whole,) = sky.save(tmp_path / "a.exr", layout, size=20)
-    monkeypatch.setattr(sheets, "BAND_BYTES", 800)
-    monkeypatch.setattr("skysmith.core.resample.convert.TILE", 20)
+    monkeypatch.setattr(sheets, "BAND_PIXELS", 60)
+    monkeypatch.setattr("skysmith.core.resample.plan.TILE", 6)
     (banded,) = sky.save(tmp_path / "b.exr", layout, size=20)
     assert np.allclose(reader.read(whole).pixels, reader.read(banded).pixels, rtol=1e-3, atol=1e-3)
 

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 from skysmith import PROJECTIONS, Environment, SkysmithError
-from skysmith.core import parallel
+from skysmith.core import parallel, resample
 from skysmith.core.formats.color import encode
+from skysmith.core.orientation import ORIENTATIONS
 from skysmith.core.projections import texels
 from support.skies import awkward_directions, flux, painted, random_directions, smooth
 
@@ -34,12 +35,7 @@ def test_every_pair_of_maps(source, target):
     assert error(sky.convert(target)) < 0.02
 
 
-ON_THE_RIM = pytest.mark.xfail(
-    strict=True, reason="one texel looks straight back, where an angular map has its whole rim"
-)
-
-
-@pytest.mark.parametrize("seed", [*range(25), pytest.param(25, marks=ON_THE_RIM), *range(26, 30)])
+@pytest.mark.parametrize("seed", range(30))
 def test_shared_look_ups_equal_plain_ones(seed):
     """Odd sizes, turned views and rotations all change which symmetries hold."""
     random = np.random.default_rng(seed)
@@ -127,3 +123,41 @@ def test_pitch_raises_the_front_and_roll_lowers_the_right():
     assert raised == pytest.approx(sky.sample((1, 0, 0)), abs=0.003)
     rolled = sky.convert("cube", roll=30).sample((0, -cosine, -sine))
     assert rolled == pytest.approx(sky.sample((0, -1, 0)), abs=0.003)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_bytes_blend_as_floats_do(seed):
+    random = np.random.default_rng(seed)
+    source, target = (PROJECTIONS[name] for name in random.choice(list(PROJECTIONS), 2))
+    noise = random.integers(256, size=(source.faces, 30, 30 * source.aspect, 3), dtype=np.uint8)
+    whole, exact = (
+        np.array(Environment(source, faces, "linear").convert(target, 150, rotation=7).faces)
+        for faces in (noise, noise.astype(np.float32))
+    )
+    errors = whole - exact
+    # Rounding alone gives 0.5 and 0.29. Between black and white, the weights can add two more.
+    assert abs(errors).max() < 2.5 and errors.std() < 0.4 and abs(errors.mean()) < 0.02
+    white = Environment("cube", np.full((6, 9, 9, 3), 255, np.uint8)).convert("latlong", 90)
+    assert white.faces[0].min() == 255
+
+
+@pytest.mark.parametrize("orientation", ORIENTATIONS)
+def test_a_turned_band_is_part_of_the_turned_face(monkeypatch, orientation):
+    monkeypatch.setattr("skysmith.core.resample.plan.TILE", 8)
+    pixels = painted("latlong", 64).faces[0]
+    pixels[20, 70] = 1e6
+    sky = Environment("latlong", [pixels])
+    whole, lazy = sky.convert("cube", 37).faces, sky.convert("cube", 37)
+    bands = [lazy.band({4: orientation, 2: orientation}, rows) for rows in resample.bands(37, 4)]
+    assert len(bands) == 4
+    for face in (2, 4):
+        joined = np.vstack([band[face] for band in bands])
+        assert np.array_equal(joined, orientation.apply(whole[face]))
+
+
+def test_pixels_may_be_any_view_of_an_array():
+    rgba = np.random.default_rng(0).uniform(size=(32, 64, 4)).astype(np.float32)
+    row = np.broadcast_to(rgba[:1, :, :3], (32, 64, 3))
+    for view in (rgba[..., :3], rgba[::-1, ::-1, 1:], rgba[..., 2::-1], row):
+        found, wanted = (Environment("latlong", [one]).convert("cube") for one in (view, +view))
+        assert np.array_equal(found.faces, wanted.faces)
