@@ -148,6 +148,7 @@ def _start(modules: Sequence[str]) -> "subprocess.Popen[bytes]":
         bufsize=0,
         stdin=subprocess.PIPE,
         env=environment,
+        start_new_session=True,  # Ctrl+C is for its parent, which then stops it.
         creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),  # Or Windows opens a console.
     )
 
@@ -165,6 +166,7 @@ def serve() -> NoReturn:
     except EOFError:  # Blender has gone, and had no job for this spare.
         os._exit(0)
     _messages = Path(folder, "messages")
+    tempfile.tempdir = folder  # Its parent removes this, however the job ends.
 
     def leave() -> None:
         with _busy:

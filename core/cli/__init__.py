@@ -1,6 +1,7 @@
 """The `skysmith` command. Exit codes: 0; 1 with one message for each fault; 2 for usage."""
 
 import argparse
+import os
 import sys
 from collections.abc import Callable, Sequence
 
@@ -12,6 +13,8 @@ AddCommands = Callable[["argparse._SubParsersAction[argparse.ArgumentParser]"], 
 
 def main(arguments: Sequence[str] | None = None, more: AddCommands | None = None) -> int:
     """Run a command. Blender passes `more` to add those that work on scenes."""
+    # Our own threads fill the cores, and those of NumPy's BLAS would spin beside them.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         from .commands import add_commands  # A missing module is a fault like any other.
 

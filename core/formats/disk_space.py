@@ -11,11 +11,17 @@ import sys
 import tempfile
 from pathlib import Path
 
+from .. import parallel
+
 SLACK = 2**16
 """Covers a header, a library's buffers and the largest block of a file system."""
+HEADROOM = 2**20
+"""Tried beyond a claim, so that the next claims need no trial."""
 
 _claims: dict[Path, int] = {}
 """What each file that is being written may still add before it asks again."""
+_tried: dict[Path, int] = {}
+"""The length up to which each of them is known to fit."""
 
 
 def claim(path: Path, count: int) -> None:
@@ -23,7 +29,7 @@ def claim(path: Path, count: int) -> None:
     _claims[path] = count + SLACK
     usage = shutil.disk_usage(path.parent)
     # Some network file systems report no size at all.
-    if usage.total and usage.free < sum(_claims.values()):
+    if usage.total and usage.free < _all_claims():
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
     if sys.platform != "win32":
         import resource
@@ -36,12 +42,22 @@ def claim(path: Path, count: int) -> None:
 
 def release(path: Path) -> None:
     _claims.pop(path, None)
+    _tried.pop(path, None)
 
 
 def try_claim(path: Path) -> None:
     """Really write what was claimed. That is slower, but it also finds a user's quota."""
-    with tempfile.TemporaryFile(dir=path.parent) as file:
-        file.write(bytes(_claims[path]))
+    needed = (path.stat().st_size if path.exists() else 0) + _claims[path]
+    if needed > _tried.get(path, 0):
+        headroom = min(HEADROOM, _claims[path])
+        with tempfile.TemporaryFile(dir=path.parent) as file:
+            file.write(bytes(_all_claims() + headroom * len(_claims) * parallel.lanes()))
+        _tried[path] = needed + headroom
+
+
+def _all_claims() -> int:
+    """The other processes of a batch are taken to need as much as this one."""
+    return sum(_claims.values()) * parallel.lanes()
 
 
 def check_complete(path: Path) -> None:

@@ -1,6 +1,7 @@
 """Reading any file into an Image. OpenImageIO decodes all but the texture containers."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -48,8 +49,23 @@ def read(path: Path) -> Image:
     return image
 
 
+def decoded_bytes(path: Path) -> int:
+    """Roughly the memory that a file's pixels take, from its header or else its length."""
+    if header := _header(path):
+        return header[0].width * header[0].height * 3 * header[0].format.size()
+    return 4 * path.stat().st_size if path.is_file() else 0
+
+
 def shape_of(path: Path) -> tuple[int, int] | None:
     """Height and width from the header alone, where OpenImageIO can read it."""
+    if not (header := _header(path)):
+        return None
+    spec, is_windowed = header[0], decoder.has_display_window(*header)
+    return (spec.full_height, spec.full_width) if is_windowed else (spec.height, spec.width)
+
+
+def _header(path: Path) -> tuple[Any, str] | None:
+    """OpenImageIO's spec, and its name for the format."""
     try:
         source = oiio.ImageInput.open(file_name(path))
     except SkysmithError:
@@ -57,10 +73,9 @@ def shape_of(path: Path) -> tuple[int, int] | None:
     if source is None:
         oiio.geterror()  # It prints any message that is left unread.
         return None
-    spec = source.spec()
-    is_windowed = decoder.has_display_window(spec, source.format_name())
+    header = source.spec(), source.format_name()
     source.close()
-    return (spec.full_height, spec.full_width) if is_windowed else (spec.height, spec.width)
+    return header
 
 
 def _decode(path: Path, head: bytes) -> Image:

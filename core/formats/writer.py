@@ -38,8 +38,8 @@ FORMATS = {
     ".jpeg": Format(("8",), "jpeg:95", 65500, exits_on_failure=True, has_alpha=False),
     # Several game engines read only uncompressed TGA.
     ".tga": Format(("8",), "none", 65535),
-    ".tif": Format(("8", "16", "float"), "zip:1"),
-    ".tiff": Format(("8", "16", "float"), "zip:1"),
+    ".tif": Format(("8", "16", "float"), "zip"),
+    ".tiff": Format(("8", "16", "float"), "zip"),
     ".dds": Format(("8", "half", "float", "rgb9e5", "bc6h")),
     ".ktx2": Format(("8", "half", "float", "rgb9e5", "bc6h")),
 }
@@ -73,8 +73,10 @@ class ImageWriter:
             )
         stored = {"float16": "half", "float32": "float"}.get(dtype.name, dtype.name)
         spec = oiio.ImageSpec(shape[1], shape[0], channels, stored)
+        # OpenImageIO ignores TIFF's ZIP level. On 8 bits, LZW is as small and five times as fast.
+        is_lzw = path.suffix.lower() in (".tif", ".tiff") and dtype == np.uint8
         attributes = {
-            "compression": compression or rules.compression,
+            "compression": compression or ("lzw" if is_lzw else rules.compression),
             "png:filter": PNG_FILTER_UP if path.suffix.lower() == ".png" else None,
             "oiio:UnassociatedAlpha": 1 if channels == 4 else None,
             "ImageDescription": self.note or None,
@@ -121,8 +123,8 @@ class ImageWriter:
             _add_comment(self.path, self.note)
 
     def _claim(self, rows: int) -> None:
-        # Noise can grow a little when it is compressed.
-        disk_space.claim(self.path, rows * self._row_bytes * 9 // 8 + self._closing_bytes)
+        # Noise grows when it is compressed, in LZW by up to a half.
+        disk_space.claim(self.path, rows * self._row_bytes * 3 // 2 + self._closing_bytes)
         if self._rules.exits_on_failure:
             disk_space.try_claim(self.path)
 
