@@ -12,14 +12,15 @@ RGB9E5_MAX, RGBD_MAX = 65408, 255
 
 def rgb9e5(face: Array) -> Array:
     """Three 9-bit fractions and the exponent that they share, as bytes."""
-    light = face[..., :3].astype(np.float32).clip(0, RGB9E5_MAX)
+    light = np.ascontiguousarray(np.moveaxis(face[..., :3], -1, 0)).astype(np.float32)
+    light.clip(0, RGB9E5_MAX, out=light)
     # Room for the largest channel to round up.
-    _, exponent = np.frexp(np.maximum(light.max(axis=-1) * np.float32(1024 / 1023), 2.0**-16))
-    fractions = np.rint(np.ldexp(light, 9 - exponent[..., None])).clip(0, 511).astype("<u4")
-    words = (exponent + 15).astype("<u4") << 27
-    for channel in range(3):
-        words |= fractions[..., channel] << 9 * channel
-    return words.view(np.uint8)
+    largest = np.maximum(light.max(axis=0) * np.float32(1024 / 1023), np.float32(2.0**-16))
+    # A float's exponent starts at bit 23, and is biased by 127.
+    exponent = (largest.view(np.int32) >> 23) - 126
+    light *= ((127 + 9 - exponent) << 23).view(np.float32)
+    red, green, blue = np.minimum(np.rint(light), 511).astype("<i4")
+    return (red | green << 9 | blue << 18 | (exponent + 15) << 27).view(np.uint8)
 
 
 def rgbd(face: Array) -> Array:

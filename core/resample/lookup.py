@@ -103,8 +103,9 @@ class Lookup:
             self.windows.append(window)
             self.length += window.shape[0] * window.shape[1]
 
-    def read(self, source: Source, mirrors: Sequence[Mirror]) -> Iterator[Array]:
-        """The colours in each mirror, as (points, 4) of the source's type."""
+    def read(self, source: Source, mirrors: Sequence[Mirror] = ()) -> Iterator[Array]:
+        """The colours in each mirror, or in the source itself, as (points, 4) of its type."""
+        mirrors = mirrors or [Mirror(np.eye(3), source.views)]
         mirrored = np.concatenate([self.edge_directions @ one.matrix.T for one in mirrors])
         edges = quantize(across_edges(source, mirrored), source.dtype)
         upper, lower = self.upper.astype(np.intp), self.lower.astype(np.intp)
@@ -130,10 +131,10 @@ class Lookup:
 
 def sample(source: Source, directions: Array) -> Array:
     """The colours of (points, 3) directions."""
-    colors, itself = np.empty(directions.shape, source.dtype), [Mirror(np.eye(3), source.views)]
+    colors = np.empty(directions.shape, source.dtype)
 
     def fill(start: int) -> None:
-        (found,) = Lookup(source.grid, *directions[start : start + CHUNK].T).read(source, itself)
+        (found,) = Lookup(source.grid, *directions[start : start + CHUNK].T).read(source)
         copy_channels(found[None], (0, 1, 2), colors[None, start : start + CHUNK])
 
     parallel.parallel_map("Sampling", fill, range(0, len(directions), CHUNK))

@@ -1,20 +1,27 @@
 """Blends the two overlapping circles of a 360-degree camera's frame into one sphere."""
 
 from collections.abc import Sequence
-from math import radians, sin
+from itertools import product
+from math import cos, radians, sin
 from typing import NamedTuple
 
 import numpy as np
 
 from .. import parallel
-from ..arrays import Array, quantize
-from ..projections import CUBE, texels
-from .lookup import CHUNK
+from ..arrays import Array, copy_channels, quantize
+from ..projections import CUBE, Projection, texels
+from .lookup import Lookup
+from .plan import TILE
+from .source import Source, addressable
 
 RIM = 0.99
 """The share of a circle's radius that is clear of the black round it."""
 WIDEST_BLEND = 6
 """Degrees to each side of the seam. More would show near things twice."""
+FLAT = Projection(
+    "flat", "Flat", lambda x, y, z: (0, y / x, z / x), lambda _, s, t: (1, s, t), is_disc=True
+)
+"""Any picture, as the plane x = 1. As with a disc, nothing lies beyond its edges."""
 
 
 class Lens(NamedTuple):
@@ -32,12 +39,21 @@ class Lens(NamedTuple):
         self, angle: Array, bearing: Array, fov: float, aspect: float, rim: float = RIM
     ) -> tuple[Array, Array]:
         """The s and t in the frame, for an angle from the axis and one clockwise from the right."""
-        curve = max(self.curve, 1e-3)
+        return self.place(angle, np.cos(bearing), np.sin(bearing), fov, aspect, rim)
+
+    def place(
+        self, angle: Array, right: Array, down: Array, fov: float, aspect: float, rim: float
+    ) -> tuple[Array, Array]:
+        """Like `locate`, with the bearing as a unit vector."""
+        curve, cosine, sine = (
+            max(self.curve, 1e-3),
+            cos(radians(self.turn)),
+            sin(radians(self.turn)),
+        )
         reach = np.minimum(np.sin(curve * angle) / sin(curve * radians(fov / 2)), rim) * self.radius
-        bearing = bearing + radians(self.turn)
         return (
-            self.x + reach / max(aspect, 1) * np.cos(bearing),
-            self.y + reach * min(aspect, 1) * np.sin(bearing),
+            self.x + reach / max(aspect, 1) * (cosine * right - sine * down),
+            self.y + reach * min(aspect, 1) * (sine * right + cosine * down),
         )
 
 
@@ -51,28 +67,40 @@ def stitch(
     frame: Array, lenses: Sequence[Lens], fov: float, size: int, aspect: float | None = None
 ) -> list[Array]:
     """A cube's faces, in the frame's own type. `aspect` is the frame's, if it was stretched."""
-    frame, aspect = np.ascontiguousarray(frame), aspect or frame.shape[1] / frame.shape[0]
+    aspect = aspect or frame.shape[1] / frame.shape[0]
     blend = radians(np.clip(0.3 * (fov - 180), 0.2, WIDEST_BLEND))
     rim = max(1 - 0.75 / size, RIM) if fov == 180 else RIM  # With no overlap, every ring counts.
     faces, across = np.empty((6, size, size, 3), frame.dtype), texels.centres(size, np.float32)
+    source = Source(FLAT, [addressable(frame)])
 
-    def render(band: tuple[int, slice]) -> None:
-        x, y, z = CUBE.direction(band[0], across, across[band[1], None])
-        colors, total = np.zeros((*x.shape, 3), np.float32), np.zeros((*x.shape, 1), np.float32)
-        for lens, side in zip(lenses, (1, -1), strict=True):
-            angle = np.arctan2(np.hypot(y, z), side * x)
-            seen = angle < np.pi / 2 + blend
-            s, t = lens.locate(angle[seen], np.arctan2(-z[seen], -side * y[seen]), fov, aspect, rim)
-            # Some cameras' circles run off the frame, and there the other lens takes over.
-            room = np.clip(100 * (0.5 - np.maximum(abs(s - 0.5), abs(t - 0.5))), 1e-3, 1)
-            weight = np.clip((np.pi / 2 + blend - angle[seen]) / (2 * blend), 1e-6, 1) * room
-            colors[seen] += bilinear(frame, s, t) * weight[:, None]
-            total[seen] += weight[:, None]
-        faces[band] = quantize(colors / total, frame.dtype)
+    def seen_by(lens: Lens, ahead: Array, right: Array, down: Array) -> tuple[Array, Array]:
+        """Colours, and the lens's weight in them."""
+        aside = np.sqrt(right * right + down * down) + 1e-12
+        angle = np.arctan2(aside, ahead)
+        s, t = lens.place(angle, right / aside, down / aside, fov, aspect, rim)
+        # Some cameras' circles run off the frame, and there the other lens takes over.
+        room = np.clip(100 * (0.5 - np.maximum(abs(s - 0.5), abs(t - 0.5))), 1e-3, 1)
+        weight = np.clip((np.pi / 2 + blend - angle) / (2 * blend), 1e-6, 1) * room
+        is_seen = angle < np.pi / 2 + blend
+        (colors,) = Lookup(source.grid, np.ones_like(s), s, t, is_seen).read(source)
+        return colors, weight * is_seen
 
-    rows = max(CHUNK // size, 1)
-    bands = [(face, slice(top, top + rows)) for face in range(6) for top in range(0, size, rows)]
-    parallel.parallel_map("Stitching", render, bands)
+    def render(tile: tuple[int, slice, slice]) -> None:
+        x, y, z = (
+            a.ravel() for a in CUBE.direction(tile[0], across[tile[2]], across[tile[1], None])
+        )
+        (colors, weight), *others = (
+            seen_by(lens, side * x, -side * y, -z)
+            for lens, side in zip(lenses, (1, -1), strict=True)
+            if (side * x).max() > -sin(blend) - 1e-6
+        )
+        for other, other_weight in others:
+            share = (other_weight / (weight + other_weight)).astype(np.float32)[:, None]
+            colors = quantize(colors * (1 - share) + other * share, frame.dtype)
+        copy_channels(colors.reshape(*faces[tile].shape[:2], 4), (0, 1, 2), faces[tile])
+
+    cuts = [slice(start, start + TILE) for start in range(0, size, TILE)]
+    parallel.parallel_map("Stitching", render, list(product(range(6), cuts, cuts)))
     return list(faces)
 
 
