@@ -1,5 +1,6 @@
 """Cubes in the files that graphics cards and engines load as they are."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +9,7 @@ from .. import lighting
 from ..arrays import Array
 from ..errors import SkysmithError
 from ..formats import babylon_writer, dds, ktx, vtf
+from ..formats.container import Mip
 from ..lighting.harmonics import BASIS, COSINE_FACTORS
 from ..projections import CUBE, texels
 from ..sphere_map import SphereMap
@@ -35,14 +37,15 @@ def write(chain: list[SphereMap], path: Path, target: Target, encoding: Encoding
         (dds if target.extension == ".dds" else ktx).write(path, mips, target.note, encoding.depth)
 
 
-def _stored(level: SphereMap, target: Target, encoding: Encoding) -> Array:
+def _stored(level: SphereMap, target: Target, encoding: Encoding) -> Mip:
     layers = sheets.layers(level, encoding)
-    mip = np.empty((6, *level.shape, 2 + len(layers)), encoding.dtype)
-    for (layer, encode), channels in zip(layers, (mip[..., :3], mip[..., 3:]), strict=False):
-        for face, (cell, orientation) in zip(layer.faces, target.arrangement, strict=True):
-            stored = encode(orientation.apply(face), layer.colorspace)
-            channels[cell] = stored[..., : channels.shape[-1]]
-    return mip
+    places = {cell: (face, turn) for face, (cell, turn) in enumerate(target.arrangement)}
+
+    def stripes(cell: int) -> Iterator[Array]:
+        face, turn = places[cell]
+        return sheets.encoded(layers, [{0: turn.apply(layer.faces[face])} for layer, _ in layers])
+
+    return Mip(level.size, np.dtype(encoding.dtype), stripes)
 
 
 def _polynomial(harmonics: Array) -> dict[str, list[float]]:
@@ -73,8 +76,8 @@ def write_source(
     # A player who has switched HDR off sees the 8-bit textures.
     low = Encoding("8", encoding.gain, encoding.curve)
     for number, encode in enumerate([encoding] if encoding.depth == "8" else [low, encoding]):
-        for cell, face in enumerate(_stored(sky, target, encode)):
-            vtf.write(paths[6 * number + cell], face)
+        for cell in range(6):
+            vtf.write(paths[6 * number + cell], _stored(sky, target, encode).face(cell))
     for cell, path in enumerate(paths[-6:]):
         textures = [f"skybox/{name.stem}" for name in names[cell:-6:6]]
         path.write_text(vtf.sky_material(*textures), encoding="ascii")

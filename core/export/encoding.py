@@ -51,6 +51,11 @@ class Encoding:
             self._count_clipped(pixels)
         return encode(pixels, colorspace, self.dtype)
 
+    def check(self, sky: SphereMap) -> None:
+        """Where it is quick to tell, refuse too bright a sky before any of it is compressed."""
+        if sky.dtype.kind == "f" and sky.colorspace == "linear" and self.depth in LIMITS:
+            self(np.full((1, 1, 3), max(map(peak, sky.faces)), np.float32), "linear")
+
     def alpha(self, pixels: Array, colorspace: str) -> Array:
         """Alpha has no curve and no exposure."""
         return quantize(to_linear(pixels, colorspace) * white_level(self.dtype), self.dtype)

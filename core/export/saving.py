@@ -113,6 +113,7 @@ def _write(levels: list[SphereMap], paths: list[Path], planned: Plan, encoding: 
     if target.extension == ".vtf":
         containers.write_source(levels[0], planned.paths, paths, target, encoding)
     elif target.layout == "cubemap":
+        encoding.check(levels[0])
         chain = levels if planned.roughnesses else containers.with_mips(levels[0])
         containers.write(chain, paths[0], target, encoding)
     elif target.layout == "faces":

@@ -10,25 +10,27 @@ import numpy as np
 
 from ..arrays import Array
 from .babylon import SIGNATURE
+from .container import Mip
 from .texel_encoders import rgbd
 from .writer import ImageWriter
 
 
 def write(
     path: Path,
-    levels: Sequence[Array],
+    levels: Sequence[Mip],
     note: str,
     scale: float,
     irradiance: Mapping[str, list[float]],
 ) -> None:
-    """`levels` are all the mips, each (6, n, n, 3). `scale` ties them to roughness."""
+    """`levels` are all the mips. `scale` ties them to roughness."""
     with tempfile.TemporaryDirectory() as folder:
-        images = [_png(Path(folder, "face.png"), face) for level in levels for face in level]
+        faces = (level.face(number) for level in levels for number in range(6))
+        images = [_png(Path(folder, "face.png"), face) for face in faces]
     places = zip(images, accumulate(map(len, images), initial=0), strict=False)
     mipmaps = [{"length": len(image), "position": position} for image, position in places]
     manifest = {
         "version": 2,
-        "width": levels[0].shape[1],
+        "width": levels[0].size,
         "imageType": "image/png",
         "irradiance": irradiance,
         "specular": {"mipmaps": mipmaps, "lodGenerationScale": scale},

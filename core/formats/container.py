@@ -1,9 +1,9 @@
 """A texture container on disk, whose header is never trusted."""
 
 import struct
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,6 +12,18 @@ from ..errors import SkysmithError
 from .image import check_size
 
 FACE_NAMES = ("+X", "-X", "+Y", "-Y", "+Z", "-Z")
+
+
+class Mip(NamedTuple):
+    """One level of a cube that is being written. Its pixels are made as they are needed."""
+
+    size: int
+    dtype: np.dtype[Any]
+    stripes: Callable[[int], Iterable[Array]]
+    """A face from the top down, with 3 or 4 channels. All but the last are whole blocks high."""
+
+    def face(self, number: int) -> Array:
+        return np.concatenate(list(self.stripes(number)))
 
 
 class Container:

@@ -7,10 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from ..arrays import Array
 from . import dds_header as bits
 from . import pixel_formats as pf
-from .container import Container, may_be_faces, mip_sizes, with_alpha
+from .container import Container, Mip, may_be_faces, mip_sizes, with_alpha
 from .dds_header import Header
 from .image import Image
 from .texel_encoders import ENCODERS
@@ -95,7 +94,7 @@ def read(path: Path) -> Image:
     end = start + faces * sum(chain)
     file.require(end)
     data = (file.read(offset, chain[0]) for offset in range(start, end, sum(chain)))
-    pixels = pf.decode_faces(file, stored, data, width, height)
+    pixels = pf.decode_faces(file, stored, data, faces, width, height)
     return Image(pixels, colorspace, is_cube, _metadata(file, header, end))
 
 
@@ -130,13 +129,13 @@ def _metadata(file: Container, header: Header, end: int) -> dict[str, str]:
     return {"skysmith": file.read(end, length).tobytes().rstrip(b"\0").decode("ascii", "replace")}
 
 
-def write(path: Path, levels: Sequence[Array], note: str, depth: str = "") -> None:
-    """Write a cubemap from its mips, each (6, n, n, 3 or 4) of uint8, float16 or float32.
+def write(path: Path, levels: Sequence[Mip], note: str, depth: str = "") -> None:
+    """Write a cubemap from its mips, of uint8, float16 or float32.
 
     They are stored as they are, unless `depth` is one of ENCODERS. Where it can be, the header is
     Direct3D 9's, which more engines read than the DX10 extension.
     """
-    size, dtype = levels[0].shape[1], levels[0].dtype
+    size, dtype = levels[0].size, levels[0].dtype
     # Babylon views the whole file as 32-bit words.
     ending = note.encode("ascii") + bytes(-len(note) % 4)
     header = Header(
@@ -166,5 +165,6 @@ def write(path: Path, levels: Sequence[Array], note: str, depth: str = "") -> No
     with path.open("wb") as file:
         file.write(header.pack() + extension)
         for face in range(6):
-            file.writelines(encode(level[face]).data for level in levels)
+            for level in levels:
+                file.writelines(encode(stripe).data for stripe in level.stripes(face))
         file.write(ending)

@@ -2,16 +2,17 @@
 
 import struct
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from .. import parallel
 from ..arrays import Array
 from ..errors import SkysmithError
 from . import ktx_descriptors, ktx_formats
-from .container import Container, may_be_faces, mip_sizes, with_alpha
+from .container import Container, Mip, may_be_faces, mip_sizes, with_alpha
 from .image import Image
 from .pixel_formats import decode_faces
 from .texel_encoders import ENCODERS
@@ -53,10 +54,10 @@ def _read_version_1(file: Container) -> Image:
     file.require(start + images * chain)
 
     count = 6 if may_be_faces(layers, width, height) else faces
-    data = file.read(start, count * face_bytes)
+    data = _faces(file, start, face_bytes, count)
     if order == ">" and word in (2, 4) and stored.unit_bytes % word == 0:
-        data.view(f"u{word}").byteswap(inplace=True)
-    pixels = decode_faces(file, stored, data.reshape(count, -1), width, height)
+        data = (face.view(f"u{word}").byteswap(inplace=True).view(np.uint8) for face in data)
+    pixels = decode_faces(file, stored, data, count, width, height)
     image = _image(pixels, internal in ktx_formats.GL_SRGB, faces, keys)
     # Filament's cmgen does not sign its files. It stores harmonics, or gives the format as the
     # type too; before that format it wrote RGBM, under names with these endings.
@@ -86,11 +87,15 @@ def _read_version_2(file: Container) -> Image:
     count = 6 if may_be_faces(layers, width, height) else faces
     needed = needed * count // faces
     if scheme:
-        data = _inflate(file, scheme, file.read(offset, length), needed)
+        data = iter(_inflate(file, scheme, file.read(offset, length), needed).reshape(count, -1))
     else:
-        data = file.read(offset, needed)
-    pixels = decode_faces(file, stored, data.reshape(count, -1), width, height)
+        data = _faces(file, offset, needed // count, count)
+    pixels = decode_faces(file, stored, data, count, width, height)
     return _image(pixels, code in ktx_formats.VULKAN_SRGB, faces, keys)
+
+
+def _faces(file: Container, start: int, length: int, count: int) -> Iterator[Array]:
+    return (file.read(start + number * length, length) for number in range(count))
 
 
 def _inflate(file: Container, scheme: int, packed: Array, needed: int) -> Array:
@@ -154,12 +159,12 @@ def _image(pixels: Array, is_srgb: bool, faces: int, keys: dict[str, bytes]) -> 
     return Image(pixels, "srgb" if is_srgb else None, faces == 6, text)
 
 
-def write(path: Path, levels: Sequence[Array], note: str, depth: str = "") -> None:
-    """Write a KTX 2 cubemap from its mips, each (6, n, n, 3 or 4) of uint8, float16 or float32.
+def write(path: Path, levels: Sequence[Mip], note: str, depth: str = "") -> None:
+    """Write a KTX 2 cubemap from its mips, of uint8, float16 or float32.
 
     They are stored as they are, unless `depth` is one of ENCODERS, which also brings Zstandard.
     """
-    size, encode = levels[0].shape[1], ENCODERS.get(depth)
+    size, encode = levels[0].size, ENCODERS.get(depth)
     stored = ktx_descriptors.STORED[depth if encode else levels[0].dtype.name]
     keys = _pack_key("KTXwriter", "Skysmith") + (_pack_key("skysmith", note) if note else b"")
     descriptor = stored.descriptor()
@@ -173,11 +178,13 @@ def write(path: Path, levels: Sequence[Array], note: str, depth: str = "") -> No
         index = b""
         for level in reversed(levels):
             start = file.tell()
+            stripes = (stripe for face in range(6) for stripe in level.stripes(face))
             if encode:
-                data = b"".join(encode(face).data for face in level)
-                file.write(_zstandard(path).ZstdCompressor(level=9).compress(data))
+                data = b"".join(encode(stripe).data for stripe in stripes)
+                packer = _zstandard(path).ZstdCompressor(level=9, threads=parallel.thread_count())
+                file.write(packer.compress(data))
             else:
-                file.writelines(with_alpha(face).data for face in level)
+                file.writelines(with_alpha(stripe).data for stripe in stripes)
             length = file.tell() - start
             index = (
                 struct.pack(LEVEL_LAYOUT, start, length, len(data) if encode else length) + index

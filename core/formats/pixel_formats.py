@@ -32,18 +32,29 @@ class PixelFormat:
 
 
 def decode_faces(
-    file: Container, stored: PixelFormat, faces: Iterable[Array], width: int, height: int
+    file: Container,
+    stored: PixelFormat,
+    faces: Iterable[Array],
+    count: int,
+    width: int,
+    height: int,
 ) -> Array:
     """Decode each face's bytes, whose rows may be padded, and stack the faces top to bottom."""
     rows, columns = stored.units(width, height)
-    decoded = []
+    pixels, top = np.empty(0), 0
     for face in faces:
         units = face.reshape(rows, -1)[:, : columns * stored.unit_bytes]
         try:
-            decoded.append(stored.decode(units.reshape(rows, columns, -1))[:height, :width])
+            decoded = stored.decode(units.reshape(rows, columns, -1))[:height, :width]
         except _BlockError as error:
             raise file.damaged(f"its compressed blocks do not decode ({error})") from None
-    return np.concatenate(decoded) if len(decoded) > 1 else np.ascontiguousarray(decoded[0])
+        if count == 1:
+            return np.ascontiguousarray(decoded)
+        if top == 0:
+            pixels = np.empty((count * height, *decoded.shape[1:]), decoded.dtype)
+        pixels[top : top + height], top = decoded, top + height
+        del face, units, decoded  # Or they would stay in memory while the next is read.
+    return pixels
 
 
 def plain(dtype: str, order: str) -> PixelFormat:

@@ -11,6 +11,7 @@ from ..orientation import Orientation
 from . import babylon, dds, decoder, gain_map, ktx, vmt, vtf
 from .image import Image
 from .oiio import file_name, oiio
+from .planes import Alpha
 
 CONTAINERS = {
     b"DDS ": dds.read,
@@ -105,8 +106,20 @@ def _upright(image: Image) -> Image:
 def _split(image: Image) -> Image:
     """A container's one to four channels, as colour and alpha."""
     stored, count = image.pixels, image.pixels.shape[2]
-    if count != 3:
-        image.pixels = np.empty((*stored.shape[:2], 3), stored.dtype)
-        copy_channels(stored, [0, 1, 2] if count == 4 else [0, 0, 0], image.pixels)
-        image.alpha = None if count == 1 else stored[..., -1:].copy()
+    if count == 3:
+        return image
+    shape, step = stored.shape[:2], decoder.BAND_PIXELS // stored.shape[1] + 1
+    if count == 4:
+        # The colours close up within the same memory, which may be gigabytes.
+        stored = np.require(stored, requirements=["C", "W"])
+        image.pixels = stored.reshape(-1)[: stored.size // 4 * 3].reshape(*shape, 3)
+    else:
+        image.pixels = np.empty((*shape, 3), stored.dtype)
+    alpha = Alpha(shape, stored.dtype, count - 1)
+    for top in range(0, len(stored), step):
+        band = stored[top : top + step].copy()
+        copy_channels(band, [0, 1, 2] if count == 4 else [0, 0, 0], image.pixels[top : top + step])
+        if count > 1:
+            alpha.add(top, band)
+    image.alpha = alpha.pixels if count > 1 else None
     return image

@@ -72,7 +72,7 @@ def read(path: Path) -> Image:
         images += 0 if start + images * sum(chain) == file.length else max(frames, 1)
     file.require(start + images * sum(chain))
     data = file.read(start + images * sum(chain[1:]), faces * chain[0])
-    pixels = pf.decode_faces(file, stored, data.reshape(faces, -1), width, height)
+    pixels = pf.decode_faces(file, stored, data.reshape(faces, -1), faces, width, height)
     pixels = _expand_hdr(path, stored, _upright_cube(pixels) if faces == 6 else pixels)
     return Image(pixels, "linear" if pixels.dtype.kind == "f" else None, is_cube=faces == 6)
 

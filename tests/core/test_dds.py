@@ -8,6 +8,7 @@ from skysmith.core.formats import dds
 from skysmith.core.formats.oiio import oiio
 from support import samples
 from support.containers import (
+    as_mips,
     bc1_block,
     check_mutations,
     dds_bytes,
@@ -29,7 +30,7 @@ def read_with_oiio(path, level=0):
 @pytest.mark.parametrize("size", [1, 8, 12])
 def test_round_trip(tmp_path, dtype, size):
     levels, note = random_mips(dtype, size), "projection=isocube " * 5
-    dds.write(tmp_path / "sky.dds", levels, note)
+    dds.write(tmp_path / "sky.dds", as_mips(levels), note)
     picture = dds.read(tmp_path / "sky.dds")
     assert picture.is_cube and picture.pixels.dtype == dtype
     assert picture.metadata == {"skysmith": note}
@@ -38,7 +39,7 @@ def test_round_trip(tmp_path, dtype, size):
 
 def test_openimageio_reads_the_cube_that_we_write(tmp_path):
     levels = random_mips(np.uint8)
-    dds.write(tmp_path / "sky.dds", levels, "a note")
+    dds.write(tmp_path / "sky.dds", as_mips(levels), "a note")
     pixels = read_with_oiio(tmp_path / "sky.dds")
     np.testing.assert_array_equal(pixels[..., :3], stacked(levels[0]))
     assert (pixels[..., 3] == 255).all()
@@ -48,7 +49,7 @@ def test_openimageio_reads_the_cube_that_we_write(tmp_path):
 def test_openimageio_reads_every_mip_that_we_write(tmp_path, face):
     """It misreads the smaller mips of anyone's cube, so it gets each face as a flat texture."""
     levels, path = random_mips(np.uint8), tmp_path / "sky.dds"
-    dds.write(path, levels, "")
+    dds.write(path, as_mips(levels), "")
     data = path.read_bytes()
     chains = np.frombuffer(data, np.uint8, offset=128).reshape(6, -1)
     path.write_bytes(data[:112] + bytes(16) + chains[face].tobytes())

@@ -10,6 +10,7 @@ from skysmith.core.errors import SkysmithError
 from skysmith.core.formats import ktx
 from support import samples
 from support.containers import (
+    as_mips,
     bc1_block,
     check_mutations,
     ktx1_bytes,
@@ -35,7 +36,7 @@ def packed_cube(scheme, layers=0):
 @pytest.mark.parametrize("size", [1, 8, 12])
 def test_round_trip(tmp_path, dtype, size):
     levels = random_mips(dtype, size)
-    ktx.write(tmp_path / "sky.ktx2", levels, "projection=isocube")
+    ktx.write(tmp_path / "sky.ktx2", as_mips(levels), "projection=isocube")
     picture = ktx.read(tmp_path / "sky.ktx2")
     assert picture.is_cube and picture.pixels.dtype == dtype
     assert picture.colorspace == ("srgb" if dtype == np.uint8 else None)
@@ -46,7 +47,7 @@ def test_round_trip(tmp_path, dtype, size):
 @pytest.mark.parametrize("dtype", DTYPES)
 def test_written_levels_are_aligned_and_run_smallest_first(tmp_path, dtype):
     levels = random_mips(dtype)
-    ktx.write(tmp_path / "sky.ktx2", levels, "odd")
+    ktx.write(tmp_path / "sky.ktx2", as_mips(levels), "odd")
     data = (tmp_path / "sky.ktx2").read_bytes()
     end = len(data)
     for index, level in enumerate(levels):
@@ -64,7 +65,7 @@ def test_format_descriptor_equals_another_writers(tmp_path):
         offset, length = struct.unpack_from("<2I", data, 48)
         return data[offset : offset + length]
 
-    ktx.write(tmp_path / "sky.ktx2", random_mips(np.uint8), "")
+    ktx.write(tmp_path / "sky.ktx2", as_mips(random_mips(np.uint8)), "")
     theirs = samples.FOLDER / "ktx2/wgpu_rgba8/rgba8.ktx2"
     assert descriptor(tmp_path / "sky.ktx2") == descriptor(theirs)
 

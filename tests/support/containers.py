@@ -5,6 +5,7 @@ import struct
 import numpy as np
 
 from skysmith.core.errors import SkysmithError
+from skysmith.core.formats.container import Mip
 
 
 def random_mips(dtype, size=8):
@@ -92,3 +93,10 @@ def check_mutations(module, folder, original, count=250):
             assert pixels.nbytes < 1000 * len(original)
     assert 0 < len(messages) < count
     assert all("mutant" in message for message in messages)
+
+
+def as_mips(levels):
+    return [
+        Mip(level.shape[1], level.dtype, lambda face, level=level: [level[face]])
+        for level in levels
+    ]
