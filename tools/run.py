@@ -93,7 +93,7 @@ def prepare(_blender: str | None, _arguments: list[str]) -> None:
 
 def benchmark(blender: str | None, arguments: list[str]) -> None:
     runtimes.apt_install(*CONVERTERS)
-    python = runtimes.virtualenv("benchmark", "numpy", "OpenImageIO", "zstandard", *PEERS)
+    python = runtimes.virtualenv("benchmark", "numpy", "OpenImageIO", "zstandard", "py-spy", *PEERS)
     settings = {"SKYSMITH_RUNTIME": json.dumps(vars(runtimes.get(blender)))}
     command = [python, ROOT / "tools" / "benchmark", *arguments]
     subprocess.run(command, env=os.environ | settings, check=True)

@@ -22,10 +22,9 @@ with tempfile.TemporaryDirectory() as scratch:
     folder = options.folder or Path(scratch)
     folder.mkdir(exist_ok=True)
     for name in options.parts or parts.ALL:
-        print(f"\n{name}\n\n| Job | Tool | Time (s) | Peak (MB) | Error |\n|---|---|---|---|---|")
-        for job, tool, run, error in parts.ALL[name](folder):
-            shown = "" if error is None else f"{error:.1e}"
-            print(
-                f"| {job} | {tool} | {run.seconds:.3g} | {run.megabytes:.0f} | {shown} |",
-                flush=True,
-            )
+        print(f"\n{name}\n\n| Job | Tool | Time (s) | Processor (s) | Peak (MB) | Error, notes |")
+        print("|---|---|--:|--:|--:|---|")
+        for job, tool, run, note in parts.ALL[name](folder):
+            figures = f"{run.seconds:.3g} | {run.processor:.3g} | {run.megabytes:.0f}"
+            shown = f"{note:.1e}" if isinstance(note, float) else note or ""
+            print(f"| {job} | {tool} | {figures} | {shown} |", flush=True)

@@ -1,5 +1,6 @@
 """What the measured Python processes run. Each imports only what its tool needs."""
 
+import json
 import os
 import runpy
 import sys
@@ -16,9 +17,51 @@ def _skysmith() -> object:
 
 def skysmith(*arguments: str) -> None:
     _skysmith()
+    _command(arguments)
+
+
+def _command(arguments: tuple[str, ...]) -> None:
     from skysmith.core.cli import main
 
     sys.exit(main([*arguments, "--overwrite"]))
+
+
+def at_zip_level(level: str, *arguments: str) -> None:
+    """Our command, compressing EXR as hard as a peer does."""
+    _skysmith()
+    from skysmith.core.formats.writer import FORMATS
+
+    FORMATS[".exr"] = FORMATS[".exr"]._replace(compression=f"zip:{level}")
+    _command(arguments)
+
+
+def api(source: str, target: str, reading: str, writing: str) -> None:
+    """`load` and `save` in a script that has the library loaded. Keywords are JSON."""
+    load = _skysmith().load
+    start = time.perf_counter()
+    load(source, **json.loads(reading)).save(target, overwrite=True, **json.loads(writing))
+    print("Seconds:", time.perf_counter() - start)
+
+
+def codec(source: str, result: str, compression: str) -> None:
+    """OpenImageIO alone: it starts, decodes the source, and encodes what we made of it."""
+    start = time.perf_counter()
+    import OpenImageIO as oiio
+
+    def read(path: str) -> tuple[object, object]:
+        file = oiio.ImageInput.open(path)
+        return file.spec(), file.read_image(file.spec().format)
+
+    read(source)
+    seconds = time.perf_counter() - start
+    spec, pixels = read(result)
+    spec = oiio.ImageSpec(spec.width, spec.height, spec.nchannels, spec.format)
+    spec["compression"] = compression
+    start = time.perf_counter()
+    output = oiio.ImageOutput.create(result)
+    is_written = output.open(result, spec) and output.write_image(pixels) and output.close()
+    assert is_written, output.geterror()
+    print("Seconds:", seconds + time.perf_counter() - start)
 
 
 def py360convert(direction: str, *paths: str) -> None:

@@ -5,6 +5,7 @@ import os
 import re
 import subprocess
 import sys
+import time
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,8 +16,9 @@ LAUNCHER = """
 import resource, subprocess, sys, time
 start = time.perf_counter()
 subprocess.run(sys.argv[1:], check=True)
-peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
-print("Process:", time.perf_counter() - start, peak * 1024 / 1e6)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+processor = used.ru_utime + used.ru_stime
+print("Process:", time.perf_counter() - start, used.ru_maxrss * 1024 / 1e6, processor)
 """
 # Installed packages have their bytecode, so the checkout gets to keep its own too.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
@@ -26,18 +28,32 @@ JOBS = Path(__file__).with_name("jobs.py")
 class Run(NamedTuple):
     seconds: float
     megabytes: float
+    """The peak of its largest process."""
+    processor: float = 0
+    """Seconds on all cores, from start to exit."""
 
 
-def measure(*command: object) -> Run:
-    """The best of three runs, or one if it is slow. A job may print its own "Seconds:"."""
-    runs = [_once(command)]
-    if runs[0].seconds < 8:
-        runs += [_once(command), _once(command)]
-    return min(runs)
+def measure(*command: object, runs: int = 3) -> Run:
+    """The best of some runs, or of those begun in 5 s. A job may print its own "Seconds:"."""
+    done, start = [], time.perf_counter()
+    while len(done) < runs and time.perf_counter() - start < 5:
+        done.append(_once(command))
+    return min(done)
 
 
-def job(*arguments: object) -> Run:
-    return measure(sys.executable, JOBS, *arguments)
+def job(*arguments: object, runs: int = 3) -> Run:
+    return measure(sys.executable, JOBS, *arguments, runs=runs)
+
+
+def lock_seconds(folder: Path, *arguments: object) -> float:
+    """How long a job holds the interpreter's lock, by py-spy's samples."""
+    samples, rate = folder / "samples.txt", 250
+    options = ["--gil", "--nonblocking", "--format=raw", f"--rate={rate}", f"--output={samples}"]
+    spy = [Path(sys.executable).with_name("py-spy"), "record", *options]
+    # It may report a failure when the job ends between two samples.
+    samples.unlink(missing_ok=True)
+    subprocess.run([*spy, "--", sys.executable, JOBS, *map(str, arguments)], capture_output=True)
+    return sum(int(line.rpartition(" ")[2]) for line in samples.read_text().splitlines()) / rate
 
 
 def in_blender(*arguments: object) -> Run:
@@ -48,6 +64,6 @@ def in_blender(*arguments: object) -> Run:
 def _once(command: tuple[object, ...]) -> Run:
     words = [sys.executable, "-c", LAUNCHER, *map(str, command)]
     printed = subprocess.run(words, check=True, stdout=subprocess.PIPE, text=True).stdout
-    whole, peak = printed.rpartition("Process:")[2].split()
+    whole, peak, processor = printed.rpartition("Process:")[2].split()
     own = re.search(r"Seconds: (\S+)", printed)
-    return Run(float(own[1] if own else whole), float(peak))
+    return Run(float(own[1] if own else whole), float(peak), float(processor))

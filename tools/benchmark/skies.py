@@ -22,14 +22,20 @@ def light(x: Array, y: Array, z: Array) -> Array:
     return 0.45 + np.sin(phases) @ TINTS.astype(np.float32)
 
 
-def file(folder: Path, layout: str, size: int, extension: str, convention: str = "gl") -> Path:
+def file(
+    folder: Path,
+    layout: str,
+    size: int,
+    extension: str,
+    convention: str = "gl",
+    is_half: bool = False,
+) -> Path:
     """The sky as another program would write it, with no note of its layout."""
-    path = (
-        folder / f"{size}-{LAYOUTS[layout].columns}x{LAYOUTS[layout].rows}-{convention}.{extension}"
-    )
+    grid = LAYOUTS[layout]
+    path = folder / f"{size}-{grid.columns}x{grid.rows}-{convention}{'-16' * is_half}.{extension}"
     if path.exists():
         return path
-    grid, dtype = LAYOUTS[layout], np.uint8 if extension == "jpg" else np.float32
+    dtype = np.uint8 if extension == "jpg" else np.float16 if is_half else np.float32
     projection = skysmith.PROJECTIONS[grid.projection]
     height, width = texels.shape_of(projection, size)
     faces = {cell: face for face, (cell, _) in enumerate(grid.arrangement(convention))}
@@ -43,11 +49,34 @@ def file(folder: Path, layout: str, size: int, extension: str, convention: str =
             cells = range(row * grid.columns, (row + 1) * grid.columns)
             for band in np.array_split(t[:, None], max(height // 64, 1)):
                 parts = [
-                    light(*projection.direction(faces.get(cell, 0), s, band)) * (cell in faces)
+                    light(*projection.direction(faces[cell], s, band))
+                    if cell in faces
+                    else np.zeros((len(band), width, 3), np.float32)
                     for cell in cells
                 ]
                 writer.write([encode(np.hstack(parts), "linear", dtype)])
     return unfinished.replace(path)
+
+
+def variants(folder: Path, size: int) -> dict[str, Path]:
+    """A lat-long as a JPEG, with a sun, with alpha, and as a 360-degree camera's frame."""
+    names = "sun.hdr", "opaque.exr", "alpha.png", "camera.jpg"
+    paths = {name.partition(".")[0]: folder / f"{size}-{name}" for name in names}
+    paths["plain"] = file(folder, "latlong", size, "jpg")
+    if not paths["camera"].exists():
+        stored = reader.read(paths["plain"]).pixels
+        linear = to_linear(stored, "srgb")
+        _write(paths["alpha"], np.dstack([stored, stored[..., :1] // 2 + 128]))
+        _write(paths["opaque"], np.dstack([linear, np.ones_like(linear[..., :1])]).astype("f2"))
+        linear[size // 3 : size // 3 + 4, size // 2 : size // 2 + 4] = 90_000
+        _write(paths["sun"], linear)
+        skysmith.Environment("latlong", [stored]).save(paths["camera"], "dual_fisheye", size=size)
+    return paths
+
+
+def _write(path: Path, pixels: Array) -> None:
+    with ImageWriter(path, pixels.shape[:2], pixels.dtype, channels=pixels.shape[2]) as writer:
+        writer.write([pixels])
 
 
 def error_of_file(path: Path, layout: str, convention: str = "gl") -> float:
