@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
+from dataclasses import replace
 from functools import partial
 from math import isfinite
 from typing import Any, NamedTuple, Self, TypeVar
@@ -147,8 +148,12 @@ class SphereMap:
 
     def _converted(self, target: Projection, size: int, rotation: Array, is_nearest: bool) -> Self:
         """A map that makes its faces when asked, so that saving never has to hold them all."""
-        source = resample.Source(self.projection, self.faces, is_nearest=is_nearest)
-        conversion = resample.Conversion(source, self.colorspace, target, size, rotation)
+        if isinstance(before := self._faces, resample.Conversion) and before.folds_into(target):
+            source, turn = before.source, rotation @ before.plan.rotation
+        else:
+            source, turn = resample.Source(self.projection, self.faces), rotation
+        source = replace(source, is_nearest=is_nearest or source.is_nearest)
+        conversion = resample.Conversion(source, self.colorspace, target, size, turn)
         result = copy(self)
         result._faces, result.projection, result.shape = conversion, target, conversion.shape
         result.colorspace, result.dtype = conversion.colorspace, conversion.dtype

@@ -12,6 +12,7 @@ from ..arrays import Array, copy_channels
 from ..formats.color import to_linear
 from ..orientation import Orientation
 from ..projections import Projection, texels
+from ..projections.edge_centred import edge_centred
 from . import highlights
 from .lookup import Mirror
 from .plan import COARSE, Tile, block_sums, plan_for
@@ -56,6 +57,18 @@ class Conversion:
                 self.plan.matrices.items(), self.plan.source_moves.values(), strict=True
             )
         }
+
+    def folds_into(self, target: Projection) -> bool:
+        """Whether a further conversion may start from this one's source, which blurs only once.
+
+        It may where either only moves texels off or onto the edges, and no light is averaged.
+        """
+        if self.source.decode or self.plan.samples > 1:
+            return False
+        if target.is_edge_centred:
+            return True
+        is_recentring = self.source.projection == edge_centred(*self.plan.target)
+        return is_recentring and not highlights.find(self.source, self.colorspace, 1)
 
     def render(self, faces: Mapping[int, Orientation], rows: slice) -> dict[int, Array]:
         """Rows of some faces, once each is turned. `rows` is one of `plan.bands`."""

@@ -272,3 +272,15 @@ def test_light_becomes_the_nearest_8_bit_value():
     assert abs(encode(light, "linear", np.uint8) - exact).max() < 0.56
     levels = np.arange(256, dtype=np.uint8).repeat(3).reshape(1, -1, 3)
     assert np.array_equal(encode(encode(levels, "srgb", np.float32), "linear", np.uint8), levels)
+
+
+@pytest.mark.parametrize("sun", [1, 1e6])
+def test_openexr_cubes_keep_turns_and_light_on_the_way_in_and_out(tmp_path, sun):
+    pixels = painted("latlong", 128).faces[0]
+    pixels[50, 120] *= sun
+    sky = Environment("latlong", [pixels])
+    (cube,) = sky.save(tmp_path / "a.exr", convention="openexr", rotation=30)
+    (outcome,) = skysmith.convert([cube], tmp_path / "b.exr", layout="latlong", rotation=-30)
+    back = skysmith.load(outcome.written[0])
+    assert flux(back) == pytest.approx(flux(sky), rel=0.03)
+    assert np.median(abs(back.linear() - sky.linear())) < 0.001

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import skies
 from jobs import SIZE
-from running import Run, in_blender, job, lock_seconds, measure
+from running import Run, in_blender, job, lock_share, measure
 
 import skysmith
 from skysmith.core.cli.options import READING, WRITING
@@ -134,8 +134,8 @@ def lock(folder: Path) -> Rows:
         out = folder / f"out.{extension}"
         commands[f"{extension.upper()} to cube"] = ["convert", source, out, "--to", STRIP]
     for name, command in commands.items():
-        run, held = job("skysmith", *command), lock_seconds(folder, "skysmith", *command)
-        yield name, "Skysmith", run, f"lock held {held:.2f} s, {held / run.processor:.0%}"
+        run, share = job("skysmith", *command), lock_share(folder, "skysmith", *command)
+        yield name, "Skysmith", run, f"{share:.0%} holds the lock"
 
 
 def arrays(folder: Path) -> Rows:

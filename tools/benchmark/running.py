@@ -45,15 +45,20 @@ def job(*arguments: object, runs: int = 3) -> Run:
     return measure(sys.executable, JOBS, *arguments, runs=runs)
 
 
-def lock_seconds(folder: Path, *arguments: object) -> float:
-    """How long a job holds the interpreter's lock, by py-spy's samples."""
-    samples, rate = folder / "samples.txt", 250
-    options = ["--gil", "--nonblocking", "--format=raw", f"--rate={rate}", f"--output={samples}"]
-    spy = [Path(sys.executable).with_name("py-spy"), "record", *options]
-    # It may report a failure when the job ends between two samples.
-    samples.unlink(missing_ok=True)
-    subprocess.run([*spy, "--", sys.executable, JOBS, *map(str, arguments)], capture_output=True)
-    return sum(int(line.rpartition(" ")[2]) for line in samples.read_text().splitlines()) / rate
+def lock_share(folder: Path, *arguments: object) -> float:
+    """The share of py-spy's samples of running threads that hold the interpreter's lock."""
+
+    def count(*options: str) -> int:
+        samples, spy = folder / "samples.txt", Path(sys.executable).with_name("py-spy")
+        samples.unlink(missing_ok=True)
+        options += ("--nonblocking", "--format=raw", "--rate=200", f"--output={samples}")
+        command = [spy, "record", *options, "--", sys.executable, JOBS, *map(str, arguments)]
+        # It may report a failure when the job ends between two samples.
+        subprocess.run(command, capture_output=True, check=False)
+        return sum(int(line.rpartition(" ")[2]) for line in samples.read_text().splitlines())
+
+    held, running = zip(*((count("--gil"), count()) for _ in range(2)), strict=True)
+    return sum(held) / sum(running)
 
 
 def in_blender(*arguments: object) -> Run:
