@@ -298,7 +298,7 @@ def finish():
             bpy.ops.skysmith.edit_skybox()
         skybox.haze, skybox.mode = False, "AUTO"
         # So that the last picture's error is not noise.
-        skybox.scene.cycles.samples = 1024
+        skybox.scene.cycles.samples, skybox.scene.cycles.use_adaptive_sampling = 256, False
 
     yield from click(job)
     yield from render()

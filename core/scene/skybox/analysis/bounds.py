@@ -81,10 +81,10 @@ def measure(rig: Rig, scenery: Cast, level: Cast, cameras: list[Object]) -> Boun
     proxies = AsRendered().objects(filter(layers.is_drawn, others))
     originals = {proxy: obj for obj, proxy in proxies.items()}
     with evaluator(rig.scene, [*originals, *cameras, rig.origin]) as at:
-        return _Survey(rig, originals, scenery, cameras).run(at, _read_plain(level).boxes)
+        return _Measurer(rig, originals, scenery, cameras).run(at, _read_plain(level).boxes)
 
 
-class _Survey:
+class _Measurer:
     def __init__(
         self, rig: Rig, originals: dict[Object, Object], scenery: Cast, cameras: list[Any]
     ) -> None:
