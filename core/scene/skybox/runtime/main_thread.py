@@ -62,7 +62,7 @@ def run(job: Job) -> None:
 def catch_up() -> None:
     """Returns once the main thread has finished whatever it was doing."""
     if not is_current():
-        _hand_over(lambda: None)
+        _hand_over(lambda: None, _IDLE_SECONDS / 5)
 
 
 def run_waiting() -> None:
@@ -82,12 +82,12 @@ def _run_unlocked(_manager: object) -> bool:
     return True
 
 
-def _hand_over(job: Job) -> None:
+def _hand_over(job: Job, patience: float = _IDLE_SECONDS) -> None:
     done: Future[None] = Future()
     _waiting.put((job, done))
-    for _ in range(_MOST_SECONDS // _IDLE_SECONDS):
+    for _ in range(round(_MOST_SECONDS / patience)):
         used = time.process_time()
-        if wait([done], _IDLE_SECONDS).done or time.process_time() - used < _IDLE_SECONDS / 50:
+        if wait([done], patience).done or time.process_time() - used < patience / 50:
             break
     if not done.cancel():
         done.result()
