@@ -138,12 +138,14 @@ class SKYSMITH_OT_convert_environments(ChoosesFiles, WritesMaps, LongOperator): 
     bl_options = {"PRESET"}
 
     output: StringProperty(
-        name="Folder",
-        description="Where to write. A plain name is a folder beside the chosen files",
+        name="Save In",
+        description="The folder to write to. A plain name is a folder beside the chosen files",
         default="converted",
     )
 
-    def draw(self, _context: bpy.types.Context) -> None:
+    def draw(self, context: bpy.types.Context) -> None:
+        advice = "Select some skies, or none to convert the whole folder."
+        draw_text(self.layout, advice, context.region.width, "INFO")
         draw(self.layout, self, "output")
         self.draw_writing(self.layout)
 

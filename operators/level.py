@@ -32,7 +32,7 @@ class SKYSMITH_OT_export_level(LongOperator):
     )
     sky_size: IntProperty(
         name="Sky Size",
-        description="The edge of each face that the world is rendered to",
+        description="The edge of each face of the sky",
         subtype="PIXEL",
         default=1024,
         min=4,

@@ -82,6 +82,10 @@ def _draw_angles(layout: UILayout, sky: SkyWorld) -> None:
         row = layout.row(align=True)
         if label == "Pitch":
             row.prop(sky.rotation, "skysmith_pitch")
+            # A dot works only beside a field of its own property, so that is there, as a sliver.
+            unseen = row.row(align=True)
+            unseen.ui_units_x, unseen.use_property_split = 0.1, False
+            unseen.prop(sky.rotation, "default_value", index=index, text="", emboss=False)
         else:
             row.prop(sky.rotation, "default_value", index=index, text=label)
         row.prop_decorator(sky.rotation, "default_value", index=index)
@@ -242,7 +246,8 @@ class SKYSMITH_PT_export(SidebarPanel):
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, _context: bpy.types.Context) -> None:
-        self.layout.operator("skysmith.export_environment", text="Export...", icon="EXPORT")
+        self.layout.operator("skysmith.export_environment", text="Export Sky...", icon="EXPORT")
+        self.layout.operator("skysmith.export_level", text="Export Level...", icon="SCENE_DATA")
         self.layout.operator("skysmith.bake_world", text="Bake to World...", icon="RENDER_STILL")
         self.layout.operator(
             "skysmith.convert_environments", text="Convert Files...", icon="FILE_REFRESH"

@@ -148,6 +148,20 @@ def render_and_check():
     bpy.data.images["Render Result"].save_render(str(folder() / "with.exr"))
 
 
+def tilt_and_take_it_back():
+    x, y = sidebar(347, 0.6)
+    yield from drag((x, y), (x + 40, y))
+    yield from xdotool("mouseup", 1)
+    assert sky().rotation.skysmith_pitch == -sky().rotation.default_value[1] > 0
+    yield from click(*sidebar(347, 0.83))
+    curve = compat.animation_curves(sky().tree)[-1]
+    assert (curve.data_path, curve.array_index) == (sky().rotation.path_from_id("default_value"), 1)
+    yield from xdotool("mousemove", 200, 600)
+    for _ in range(2):
+        yield from press("ctrl+z")
+    assert sky().rotation.default_value[1] == 0 and sky().ground
+
+
 def be_careless():
     before = sky().rotation.default_value[2]
     yield from click(*sidebar(394, 0.25))
@@ -189,6 +203,7 @@ def steps():
     yield from render_and_check()
     print(len(CLICKS), "clicks")
     assert len(CLICKS) < 15
+    yield from tilt_and_take_it_back()
     yield from be_careless()
     skysmith.unregister()
     assert not children()
