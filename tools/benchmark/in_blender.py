@@ -38,7 +38,7 @@ def load(*paths: str) -> None:
 
 
 def import_sky(path: str, texture: str, decode: str = "") -> None:
-    """A session's first import also loads our modules, which `first_import` times."""
+    """A session's first import also loads our modules and builds node groups: `first_import`."""
     skysmith.register()
     skysmith.import_environment(SUNRISE, "cube")
     with timed():
@@ -49,7 +49,7 @@ def import_sky(path: str, texture: str, decode: str = "") -> None:
 
 def first_import() -> None:
     with timed():
-        skysmith.import_environment, skysmith.load  # noqa: B018
+        skysmith.import_environment(SUNRISE)
 
 
 def export(path: str, target: str) -> None:

@@ -186,7 +186,7 @@ def sizes(folder: Path) -> Rows:
 
 def imports(folder: Path) -> Rows:
     yield "Enable", "Skysmith", in_blender("enable"), None
-    yield "Load our modules, once a session", "Skysmith", in_blender("first_import"), None
+    yield "A session's first import, 1K", "Skysmith", in_blender("first_import"), None
     yield "Start a job", "a new worker", in_blender("worker"), None
     yield "Start a job", "a spare worker", in_blender("worker", 1), None
     for extension in ("jpg", "hdr", "exr"):
