@@ -1,9 +1,10 @@
-"""The demo's scene: a terrace by a lake, and mountains modelled at 1/32."""
+"""The demo's scene: a terrace by a lake, and mountains modelled at 1/32. And a product to light."""
 
 import importlib
 import math
 import random
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 import bmesh
@@ -69,6 +70,31 @@ def build_scenery(scene: Any) -> Any:
             )
     _object(scenery, "Forest", forest, _material("Fir", (0.02, 0.06, 0.025), 0.9))
     return scenery
+
+
+def build_product(scene: Any) -> None:
+    """A glazed vase and a brass ball, selected."""
+    outline = [(0.001, 0.0)]
+    for step in range(41):
+        belly = math.exp(-(((step - 12) / 12) ** 2))
+        outline.append((0.03 + 0.1 * belly + 0.025 * (step / 40) ** 8, step * 0.009))
+    outline += [(0.048, 0.36), (0.025, 0.3)]
+    vase = bmesh.new()
+    points = [vase.verts.new((radius, 0, height)) for radius, height in outline]
+    edges = [vase.edges.new(pair) for pair in pairwise(points)]
+    turn = {"axis": (0, 0, 1), "angle": 2 * math.pi, "steps": 64, "use_merge": True}
+    bmesh.ops.spin(vase, geom=points + edges, **turn)
+    _object(scene.collection, "Vase", vase, _material("Glaze", (0.01, 0.08, 0.3), 0.08), True)
+    ball, place = bmesh.new(), Matrix.Translation((0.21, -0.1, 0.07))
+    bmesh.ops.create_uvsphere(ball, u_segments=48, v_segments=24, radius=0.07, matrix=place)
+    _object(scene.collection, "Ball", ball, _material("Brass", (0.9, 0.65, 0.3), 0.1, 1), True)
+    for item in scene.objects:
+        item.select_set(True)
+
+    scene.camera = bpy.data.objects.new("Camera", bpy.data.cameras.new("Camera"))
+    scene.collection.objects.link(scene.camera)
+    scene.camera.data.lens, scene.camera.location = 32, (0.06, -1.05, 0.3)
+    scene.camera.rotation_euler = (math.radians(85), 0, 0)
 
 
 def set_up_render(scene: Any, width: int, samples: int) -> None:

@@ -6,6 +6,7 @@
     python3 tools/run.py lint                 ruff and mypy
     python3 tools/run.py benchmark [PART]     Skysmith beside its peers
     python3 tools/run.py corpus [--write]     score detection on held-out sources, and refit it
+    python3 tools/run.py pictures [PART]      remake the manual's pictures and screenshots
     python3 tools/run.py script FILE [ARGS]   any script inside Blender
 
 `--blender` before the job picks one: a path, "wheel", "wheel-4.2", or a Debian suite (trixie, sid).
@@ -67,11 +68,23 @@ def test_engines(blender: str | None, arguments: list[str]) -> None:
     )
 
 
+def pictures(blender: str | None, arguments: list[str]) -> None:
+    """The screenshots need Xvfb and xdotool, which the Debian roots have."""
+    _with_core(
+        [str(ROOT / "tools" / "pictures"), *arguments],
+        SKYSMITH_RUNTIME=json.dumps(vars(runtimes.get(blender or "sid"))),
+        SKYSMITH_GODOT=json.dumps(runtimes.godot()),
+    )
+
+
 def _pytest(arguments: list[str], **settings: str) -> None:
+    _with_core(["-m", "pytest", *arguments], **settings)
+
+
+def _with_core(arguments: list[str], **settings: str) -> None:
     numpy = "numpy==1.24.*" if sys.version_info[:2] == (3, 11) else "numpy"
     python = runtimes.virtualenv("core", numpy, "OpenImageIO", "zstandard", "pytest", *REFERENCES)
-    command = [python, "-m", "pytest", *arguments]
-    subprocess.run(command, cwd=ROOT, env=os.environ | settings, check=True)
+    subprocess.run([python, *arguments], cwd=ROOT, env=os.environ | settings, check=True)
 
 
 def test_blender(blender: str | None, arguments: list[str]) -> None:
@@ -127,6 +140,7 @@ def main() -> None:
             lint,
             benchmark,
             corpus,
+            pictures,
             prepare,
             script,
         )

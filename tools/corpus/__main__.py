@@ -1,6 +1,6 @@
 """Gathers the detection corpus, scores the model on held-out sources, and fits it on all.
 
-The first run downloads about 2.5 GB with apt-get and npm. See docs/detection.md.
+The first run downloads about 2.5 GB with apt-get and npm. See docs/measurements.md.
 """
 
 import argparse

@@ -1,20 +1,13 @@
-"""Draws each map's texel grid on a globe, for docs/maps.md.
+"""Each map's texel grid on a globe, for docs/maps.md."""
 
-python3 tools/run.py script tools/map_pictures.py
-"""
-
-import runpy
 from pathlib import Path
 
 import numpy as np
 
-ROOT = Path(__file__).resolve().parent.parent
-runpy.run_path(str(ROOT / "tests" / "conftest.py"))  # Loads the checkout as skysmith.
-
-from skysmith.core import compare  # noqa: E402
-from skysmith.core.arrays import Array  # noqa: E402
-from skysmith.core.formats.oiio import oiio  # noqa: E402
-from skysmith.core.projections import PROJECTIONS, Projection, texels  # noqa: E402
+from skysmith.core import compare
+from skysmith.core.arrays import Array
+from skysmith.core.formats.oiio import oiio
+from skysmith.core.projections import PROJECTIONS, Projection, texels
 
 SIZE, OVERSAMPLING, TEXELS = 176, 4, 6 * 8**2
 VIEWER = np.array([0.72, 0.42, 0.55])
@@ -64,9 +57,7 @@ def write(path: Path, pixels: Array) -> None:
         raise OSError(output.geterror())
 
 
-if __name__ == "__main__":
-    folder = ROOT / "docs" / "images"
-    folder.mkdir(parents=True, exist_ok=True)
+def draw_all(folder: Path) -> None:
     for name, projection in PROJECTIONS.items():
         if projection.is_full_sphere:
             write(folder / f"map_{name}.png", draw(projection))
