@@ -20,7 +20,7 @@ Cells = Mapping[int, tuple[int, Orientation]]
 """Each cell's face, and how it lies there."""
 Band = list[dict[int, Array]]
 """For each layer, some rows of each cell, as they lie in the file."""
-BAND_PIXELS = 2**20
+BAND_PIXELS = 2**18
 """For each thread."""
 STRIPE_PIXELS = 2**18
 

@@ -73,7 +73,8 @@ class ImageWriter:
             )
         stored = {"float16": "half", "float32": "float"}.get(dtype.name, dtype.name)
         spec = oiio.ImageSpec(shape[1], shape[0], channels, stored)
-        # OpenImageIO ignores TIFF's ZIP level. On 8 bits, LZW is as small and five times as fast.
+        # OpenImageIO ignores TIFF's ZIP level. On 8 bits LZW is five times as fast, and up to a
+        # third larger.
         is_lzw = path.suffix.lower() in (".tif", ".tiff") and dtype == np.uint8
         attributes = {
             "compression": compression or ("lzw" if is_lzw else rules.compression),
