@@ -117,7 +117,7 @@ def memory(folder: Path) -> Rows:
     source, pixels = skies.file(folder, "cross_horizontal", size, "exr"), 6 * size**2 * 12 / 1e6
     for name, out, *options in (
         ("a strip", "out.exr", "--to", STRIP),
-        ("a lat-long", "out.hdr", "--to", "latlong"),
+        ("a half lat-long", "out.exr", "--to", "latlong", "--depth", "half"),
         ("DDS with mips", "out.dds"),
     ):
         run = job("skysmith", "convert", source, folder / out, *options)
