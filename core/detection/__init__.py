@@ -17,8 +17,9 @@ from .result import Detection
 __all__ = ["Detection", "of_faces", "of_image", "of_layout"]
 
 RUNNERS_UP = 4
-# Log odds for what the corpus cannot teach, since its pictures have no names and all have 8 bits.
-NAMED_MAP, NAMED_SKY, HIGH_RANGE = 4, 1.5, 3
+# Log odds for what the corpus cannot teach, since its pictures have no names or formats.
+NAMED_MAP, NAMED_SKY, NAMED_CUBE, HIGH_RANGE = 4, 1.5, 1.5, 3
+TURNED, STATED_ORDER = 1.5, 3
 
 
 def of_image(path: Path, image: Image, crop: Region = WHOLE) -> Detection | None:
@@ -26,17 +27,11 @@ def of_image(path: Path, image: Image, crop: Region = WHOLE) -> Detection | None
     if stated := metadata.stated(image):
         return stated
     if image.is_cube:
-        found = cubes.candidates(Subject([image]), LAYOUTS["cubemap"], is_named=True)
-        if image.is_mirrored:
-            reason = "Its writer stores cubes mirrored."
-            found = [one.but(mirror=True).after(reason) for one in found]
-        return _verdict([one.after("The file is a cubemap.") for one in found], path)
+        return _of_container(path, image)
     if panoramas.is_plain(Subject([image], crop)):
         spec = LayoutSpec("latlong", projection="latlong", crop=crop)
         return Detection(spec, reasons=("Its shape is 2:1, and each row is of one colour.",))
-    found = shapes.candidates(image, crop)
-    prior = NAMED_SKY * names.suggests_a_sky(path) + HIGH_RANGE * (image.pixels.dtype.kind == "f")
-    found = [replace(one, prior=one.prior + prior) for one in found]
+    found = _with_hints(shapes.candidates(image, crop), path, image)
     verdict = _verdict(found, path) if found else None
     return verdict if verdict and verdict.is_a_sky else None
 
@@ -58,6 +53,10 @@ def of_faces(
     found = cubes.candidates(
         Subject(images), LAYOUTS["faces"], convention, is_named=bool(words), missing=missing
     )
+    # TGA and BMP store rows from the bottom up, and much art was flipped for loaders that forget.
+    is_bottom_up = images[missing == 0].metadata.get("format") in ("targa", "bmp")
+    turned = TURNED if is_bottom_up else -TURNED
+    found = [_lifted(one, turned * _has_turned_sides(one.spec)) for one in found]
     count = "Six" if missing is None else "Five"
     reason = f"named {', '.join(words)}" if words else "of one kind"
     return _verdict([one.after(f"{count} files are {reason}.") for one in found], path)
@@ -73,11 +72,40 @@ def of_layout(path: Path, image: Image, layout: Layout, crop: Region, convention
     if found := shapes.of_layout(image, layout, crop, convention):
         # The user has ruled out that it is no sky, which leaves the candidates to share the odds.
         lift = max(9 - model.scores(found).max(), 0)
-        found = [
-            replace(one, prior=one.prior + lift).but(mirror=image.is_mirrored) for one in found
-        ]
+        found = [_lifted(one, lift).but(mirror=image.is_mirrored) for one in found]
         return _verdict([one.after(reason) for one in found], path)
     return Detection(LayoutSpec(layout.name, projection=layout.projection, crop=crop), 1, (reason,))
+
+
+def _of_container(path: Path, image: Image) -> Detection:
+    """Its format states the order of faces, so only strong evidence casts doubt on that."""
+    usual, *others = cubes.candidates(Subject([image]), LAYOUTS["cubemap"], is_named=True)
+    found = [_lifted(usual, STATED_ORDER), *(replace(one, oddness=0) for one in others)]
+    if image.is_mirrored:
+        found = [one.but(mirror=True).after("Its writer stores cubes mirrored.") for one in found]
+    return _verdict([one.after("The file is a cubemap.") for one in found], path)
+
+
+def _has_turned_sides(spec: LayoutSpec) -> bool:
+    right, left, _, _, front, back = spec.arrangement
+    return bool(spec.faces) and all(turn.quarters for _, turn in (right, left, front, back))
+
+
+def _with_hints(found: list[Candidate], path: Path, image: Image) -> list[Candidate]:
+    """Adds the odds that the file's name and range give for its being a sky at all."""
+    height, width = image.pixels.shape[:2]
+    # An unusual profile or a phone's gain map makes floats of any screenshot or snapshot.
+    is_high_range = image.pixels.dtype.kind == "f" and "ICCProfile" not in image.metadata
+    is_trade, is_sky = names.has(names.TRADE_WORDS, path), names.has(names.SKY_WORDS, path)
+    # People call any tile or snapshot of clouds a sky, so that word counts only for wide pictures.
+    other = NAMED_SKY * (is_trade or (is_sky and width > 1.7 * height))
+    cube = NAMED_SKY * (is_trade or is_sky) + NAMED_CUBE * names.has(names.CUBE_WORDS, path)
+    high = HIGH_RANGE * is_high_range
+    return [_lifted(one, high + (cube if one.network == "cube" else other)) for one in found]
+
+
+def _lifted(one: Candidate, log_odds: float) -> Candidate:
+    return replace(one, prior=one.prior + log_odds)
 
 
 def _chances(found: Sequence[Candidate], path: Path) -> Array:

@@ -10,11 +10,12 @@ from ..layouts import CONVENTIONS, Arrangement, Layout, Placement
 from ..orientation import ORIENTATIONS, Orientation
 from ..projections.cube import FACES, FRAMES
 from .seams import CubeSeams
-from .thumbnails import NOISE
 
 UP = FACES.index("U")
 CLEAR = 0.03
 """How much better its seams must be for an arrangement that no engine uses to be considered."""
+ALIKE = 0.012
+"""The `difference` of thumbnails below which two cubes are the same picture."""
 
 
 @cache
@@ -76,9 +77,9 @@ def headings(faces: Array) -> Array:
     return np.stack(turns)
 
 
-def look_alike(faces: Array, others: Array) -> bool:
-    """Whether a cube shows the same as one of `others`, as where only a flat face is turned."""
-    return bool(abs(others - faces).mean(axis=(2, 3, 4)).max(axis=1).min() < NOISE)
+def difference(faces: Array, others: Array) -> float:
+    """How much a cube's worst face differs, against the nearest of `others`."""
+    return float(abs(others - faces).mean(axis=(2, 3, 4)).max(axis=1).min())
 
 
 def turns_of_the_sky(arrangement: Arrangement) -> Iterator[Arrangement]:

@@ -8,13 +8,12 @@ from . import arrangements, cues
 from .arrangements import UP
 from .candidate import Candidate, Subject, those, vector
 from .seams import JOINED, CubeSeams
-from .thumbnails import NOISE, grey, halved, level
+from .thumbnails import NOISE, grey, halved, level, median
 
 OVERRULING = 7
 """The fewest seams that must join for an order to overrule the files' names."""
 NAMED, BARRED = 6, -12
 """Log odds for files that say they are a cube, and against overruling them on weak seams."""
-SHARP = 4
 KINDS = ("cross", "strip", "grid", "faces", "cubemap")
 
 
@@ -26,7 +25,10 @@ def candidates(
     is_named: bool = False,
     missing: int | None = None,
 ) -> list[Candidate]:
-    """`expected` is the convention that names or custom suggest. `missing` is an absent cell."""
+    """`expected` is the convention that names or custom suggest. `missing` is an absent cell.
+
+    The expected arrangement comes first.
+    """
     cells = subject.thumbnails(layout, 64, 2)
     seams, known = CubeSeams(cells, missing), arrangements.known(layout, expected)
     activity, usual = _activity(cells, layout), layout.arrangement(expected)
@@ -47,10 +49,8 @@ def candidates(
         _variety(small[_used(repairs[0])]),
         texture,
     )
-    # An irradiance map is too blurred to show a horizon, or much of a seam.
-    is_blurred = texture[cues.SHARPEST] < SHARP
-    found = []
-    for arrangement in _distinct(halved(small), [*tried, *repairs]):
+    found, specs = [], {}
+    for arrangement, twin in _distinct(halved(small), [*tried, *repairs]).items():
         name, costs = known.get(arrangement), seams.seam_costs(arrangement)
         contrasts, oddness = seams.contrasts(arrangement), arrangements.oddness(arrangement, usual)
         used, unused = activity[_used(arrangement)], np.delete(activity, _used(arrangement))
@@ -58,6 +58,8 @@ def candidates(
             common,
             np.sort(costs),
             contrasts.mean(axis=1),
+            seams.agreement(arrangement).mean(axis=1),
+            (seams.agreement(arrangement) - seams.agreement(repairs[0])).mean(),
             (np.clip(contrasts, 0, 1.5) * np.clip(1.2 - costs, 0, 1)).mean(axis=1),
             np.tanh(5 * (costs - seams.seam_costs(usual)).mean(axis=1)),
             np.tanh(5 * (costs - seams.seam_costs(repairs[0])).mean(axis=1)),
@@ -66,7 +68,7 @@ def candidates(
             (oddness, arrangement[UP].cell == usual[UP].cell),
             (np.sort(used)[[0, 1, 5]], np.sort(unused)[[0, 3, 5]]) if len(unused) else np.zeros(6),
         )
-        spec = LayoutSpec(
+        specs[arrangement] = LayoutSpec(
             layout.name,
             name or expected,
             CONVENTIONS[name or expected].projection,
@@ -77,7 +79,7 @@ def candidates(
         reasons = those(
             {
                 "The cells outside the cross are empty.": len(unused)
-                and np.median(unused) < 0.3 * np.median(used),
+                and median(unused) < 0.3 * median(used),
                 _seams_reason(seams, arrangement, usual): True,
             }
         )
@@ -85,13 +87,14 @@ def candidates(
         prior = NAMED * is_named + BARRED * is_barred
         found.append(
             Candidate(
-                spec,
+                specs[arrangement],
                 "cube",
                 features,
                 reasons=reasons,
                 prior=prior,
-                oddness=oddness * (1 + is_blurred),
+                oddness=oddness,
                 upward=tops.get(arrangement[UP].cell),
+                twin=specs[twin],
             )
         )
     return found
@@ -101,15 +104,18 @@ def _used(arrangement: Arrangement) -> list[int]:
     return [cell for cell, _ in arrangement]
 
 
-def _distinct(cells: Array, tried: list[Arrangement]) -> list[Arrangement]:
-    """The first of those that give one picture, so that they do not share out its confidence."""
-    kept, seen = [], np.full((1, 6, *cells.shape[1:]), np.inf, np.float32)
+def _distinct(cells: Array, tried: list[Arrangement]) -> dict[Arrangement, Arrangement]:
+    """The first of those that give one picture, each with the first that it hardly differs from."""
+    twins: dict[Arrangement, Arrangement] = {}
+    seen: dict[Arrangement, Array] = {}
     for arrangement in dict.fromkeys(tried):
         faces = arrangements.upright(cells, arrangement)
-        if not arrangements.look_alike(faces, seen):
-            kept.append(arrangement)
-            seen = np.concatenate([seen, arrangements.headings(faces)])
-    return kept
+        gaps = {other: arrangements.difference(faces, views) for other, views in seen.items()}
+        if min(gaps.values(), default=1) >= NOISE:
+            near = (twins[other] for other, gap in gaps.items() if gap < arrangements.ALIKE)
+            twins[arrangement] = next(near, arrangement)
+            seen[arrangement] = arrangements.headings(faces)
+    return twins
 
 
 def _may_overrule(seams: CubeSeams, arrangement: Arrangement) -> bool:
@@ -124,8 +130,8 @@ def _activity(cells: Array, layout: Layout) -> Array:
     if not layout.cells:
         return np.zeros(len(cells))
     corners = cells[[0, layout.columns - 1, -layout.columns, -1], ::4, ::4]
-    distance = grey(abs(cells[:, 3:-3, 3:-3] - np.median(corners, axis=(0, 1, 2))))
-    return level(np.median(distance[:, ::2, ::2], axis=(1, 2))) + level(
+    distance = grey(abs(cells[:, 3:-3, 3:-3] - median(corners.reshape(-1, 3))))
+    return level(median(distance[:, ::2, ::2].reshape(len(cells), -1).T)) + level(
         30 * np.minimum(distance, 5 * NOISE).mean(axis=(1, 2))
     )
 

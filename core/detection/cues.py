@@ -8,10 +8,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..projections import CUBE, OCTAHEDRAL_EQUAL_AREA, Projection, texels
-from .thumbnails import NOISE, grey, level
-
-SHARPEST = 3
-"""The place in `texture` of the strongest edges' level."""
+from .thumbnails import NOISE, grey, level, percentiles
 
 
 class Edges(NamedTuple):
@@ -78,7 +75,9 @@ def upward(faces: Array) -> Array:
         zones = np.array([height * horizon, np.tanh(5 * height), height**5, horizon, height**6])
         means = zones @ cues.T / len(height)
         lines = zones[[0, 1, 3]] @ edges.along_meridians(axis, 0.15)
-        odd = np.r_[means[:3].ravel(), lines[:2]]
+        # Things are lit from above, so most edges face one way.
+        shading = np.array([horizon, 1 - horizon]) @ (edges.weight * edges.circles()[axis])
+        odd = np.r_[means[:3].ravel(), lines[:2], shading]
         even = np.r_[means[3:].ravel(), lines[2], layers[axis] - layers.mean(axis=0)]
         rows += [(np.r_[odd, even], np.r_[-odd, even])]
     (front, back), (left, right), (up, down) = rows
@@ -101,10 +100,10 @@ def texture(faces: Array) -> Array:
     """What tells photographs, stars and paintings from tiles, icons and lettering."""
     across, down = (abs(part).ravel() for part in gradients(faces))
     strength, colors = across + down, faces[:, ::2, ::2].reshape(-1, 3)
-    bright = np.percentile(grey(colors), (2, 25, 50, 75, 98))
+    bright = percentiles(grey(colors), (2, 25, 50, 75, 98))
     coarse = grey(faces[:, ::8, ::8])
     return np.r_[
-        level(np.percentile(strength[::3], (10, 50, 90, 99))),
+        level(percentiles(strength[::3], (10, 50, 90, 99))),
         level(np.array([across.mean(), down.mean()])),
         level(np.array([abs(np.diff(coarse, axis=axis)).mean() for axis in (1, 2)])),
         strength @ (np.minimum(across, down) < 0.05 * strength) / (strength.sum() + NOISE),
@@ -116,12 +115,13 @@ def texture(faces: Array) -> Array:
 
 
 def _cues(faces: Array) -> Array:
-    """Brightness, glare, blueness and roughness of the inner texels, each against its spread."""
+    """Brightness, glare, blue, green and roughness of the inner texels, each against its spread."""
     inner = faces[:, 1:-1, 1:-1].reshape(-1, 3)
     bright = grey(inner)
     rough = np.log(np.hypot(*gradients(faces)).ravel() / (bright + 0.05) + NOISE)
     blue, glare = (inner[:, 2] - inner[:, 0]) / (bright + 0.1), np.square(np.square(bright**2))
-    return _standardised(np.array([bright, glare, blue, rough]))
+    green = (inner[:, 1] - bright) / (bright + 0.1)
+    return _standardised(np.array([bright, glare, blue, green, rough]))
 
 
 def _standardised(cues: Array) -> Array:

@@ -88,16 +88,12 @@ def candidates(subject: Subject, is_chosen: bool = False) -> list[Candidate]:
     if subject.misfit(2) < 5 * EXACT:
         overlaps = 2 * (fov > 190 and match > 0.5)  # A paraboloid's discs end where they meet.
         spec = LayoutSpec("dual_paraboloid", projection="dual_paraboloid", crop=subject.crop)
-        reasons = {"It holds two discs, whose lines are straightest as paraboloids.": True}
-        found.append(
-            Candidate(spec, "lenses", found[0].features, 1, those(reasons), oddness=overlaps)
-        )
-        spec = replace(
-            found[0].spec, fov=180, lenses=_numbers(one._replace(curve=1) for one in lenses)
-        )
-        reasons = {"It holds two discs, whose lines are straightest as views of a globe.": True}
-        found.append(Candidate(spec, "lenses", found[0].features, 2, those(reasons)))
-    return found
+        reason = "It holds two discs, whose lines are straightest as paraboloids."
+        found.append(Candidate(spec, "lenses", found[0].features, 1, (reason,), oddness=overlaps))
+    globes = _numbers(lens._replace(curve=1) for lens in lenses)
+    spec = replace(found[0].spec, fov=180, lenses=globes)
+    reason = "It holds two discs, whose lines are straightest as views of a globe."
+    return [*found, Candidate(spec, "lenses", found[0].features, 2, (reason,))]
 
 
 def _numbers(lenses: Iterable[Lens]) -> tuple[float, ...]:

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from ..arrays import Array
+from ..layouts import LayoutSpec
 from .candidate import Candidate
 
 FILE = Path(__file__).with_name("model.npz")
@@ -18,6 +19,8 @@ CAUTION = 4
 """People's files are stranger than the corpus, so stated odds are this many times shorter."""
 WARINESS = 1.2
 """Log odds against each supposed mistake: to spoil a good cube is worse than to miss a repair."""
+UPSIDE_DOWN = -4
+"""The worst that a top can be judged, as a log chance: studios are lit from any side."""
 LEAST = 0.4
 """A picture is refused if the chance that any candidate is right is below this."""
 
@@ -45,7 +48,7 @@ def completed(weights: Weights, one: Candidate) -> tuple[Array, float]:
     upright = -np.log(6)
     if one.upward is not None:
         tops = forward(weights, "up", inputs(weights, "up", one.upward))[1][:, 0]
-        upright = max(tops[0] - np.logaddexp.reduce(tops), -8)
+        upright = max(tops[0] - np.logaddexp.reduce(tops), UPSIDE_DOWN)
     return np.append(one.features, np.float32(upright)), one.prior + upright
 
 
@@ -66,6 +69,13 @@ def chances(log_odds: Array) -> Array:
 def ranking(found: Sequence[Candidate], chance: Array) -> list[tuple[int, float]]:
     """Each candidate's place in `found` and its confidence, best first."""
     wary = chance * np.exp(-WARINESS * np.array([one.oddness for one in found]))
-    order = np.argsort(-wary, kind="stable")
-    stated = np.minimum.accumulate(chance[order] / (chance + CAUTION * (1 - chance))[order])
+    pooled = np.zeros((2, len(found)))
+    leaders: dict[LayoutSpec, int] = {}
+    for number in np.argsort(-wary, kind="stable").tolist():
+        # The best of twins speaks for them all, and the others only for themselves.
+        leader = leaders.setdefault(found[number].twin or found[number].spec, number)
+        pooled[:, list({number, leader})] += [[wary[number]], [chance[number]]]
+    order = np.argsort(-pooled[0], kind="stable")
+    right = pooled[1, order]
+    stated = np.minimum.accumulate(right / (right + CAUTION * (1 - right)))
     return list(zip(order.tolist(), stated.tolist(), strict=True))

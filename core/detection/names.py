@@ -9,7 +9,7 @@ MAP_WORDS = {
     "mirror_ball": r"(mirror|chrome)_?ball|sphere_?map|mat_?cap|lit_?sphere",
     "angular": r"angular|(light)?_?probe",
     "fisheye": r"(?<!dual_)fish_?eye",
-    "dual_fisheye": r"(dual|double|side_?by_?side)_?fish_?eye|dfe|insp",
+    "dual_fisheye": r"(dual|double|side_?by_?side)?_?fish_?eyes?|dfe|insp",
     "cylindrical": r"cyl(inder|indrical)?",
     "vr180": r"vr_?180|180_?(3d|sbs|lr)",
     "dome": r"full_?dome|dome_?master|(?<!sky_)dome",
@@ -21,7 +21,9 @@ MAP_WORDS = {
     "isocube": r"iso_?cube",
     "eac": r"eac",
 }
-SKY_WORDS = r"sky|env|pano|hdri|cube_?map|360|stars|space|nebula|galaxy|milky|ibl|radiance"
+TRADE_WORDS = r"env|pano|hdri|cube_?map|360|(?<![a-z])ibl|radiance"
+SKY_WORDS = r"sky|stars|space|nebula|galaxy|milky"
+CUBE_WORDS = r"cube|cross|strip"
 
 
 def maps_named(path: Path) -> set[str]:
@@ -33,8 +35,8 @@ def maps_named(path: Path) -> set[str]:
     }
 
 
-def suggests_a_sky(path: Path) -> bool:
-    return bool(re.search(SKY_WORDS, normalized(path.stem)))
+def has(words: str, path: Path) -> bool:
+    return bool(re.search(words, normalized(path.stem)))
 
 
 def normalized(name: str) -> str:

@@ -9,7 +9,7 @@ from ..arrays import Array
 from ..formats.color import encode
 from ..layouts import WHOLE, Layout
 from .candidate import EXACT, PICTURE, Subject
-from .thumbnails import NOISE, grey, picked
+from .thumbnails import NOISE, grey, median, picked
 
 UNEVEN = 0.2
 """How much a cross's cells may differ in size."""
@@ -27,7 +27,7 @@ class Circle(NamedTuple):
 
 def foreground(image: Array, margin: float = 3 * NOISE) -> Array:
     """What in a thumbnail differs from its corners."""
-    filler = np.median(image[[0, 0, -1, -1], [0, -1, 0, -1]], axis=0)
+    filler = median(image[[0, 0, -1, -1], [0, -1, 0, -1]])
     return grey(abs(image - filler)) > margin
 
 
@@ -132,7 +132,7 @@ def _sharpened(
 ) -> tuple[Array, Array]:
     """The same lines to the pixel, each at the inner side of the filler's edge."""
     corners = encode(pixels[[0, 0, -1, -1], [0, -1, 0, -1]], colorspace, np.uint8)
-    filler, steps = np.median(corners, axis=0), np.linspace(0.06, 0.94, 48)
+    filler, steps = median(corners), np.linspace(0.06, 0.94, 48)
 
     def edge(view: Array, line: float, inwards: int, along: Array) -> float:
         reach = len(view) // 64 + 2
@@ -140,7 +140,7 @@ def _sharpened(
         rows = rows[(rows >= 0) & (rows < len(view))]
         seen = encode(picked(view, (rows + 0.5) / len(view), along), colorspace, np.uint8)
         distance = grey(abs(seen - filler))
-        is_clean = (distance >= 0.5 * np.median(distance[-3:], axis=0)).mean(axis=1) > 0.9
+        is_clean = (distance >= 0.5 * median(distance[-3:])).mean(axis=1) > 0.9
         return (
             float(rows[is_clean.argmax()] + (inwards < 0)) / len(view) if is_clean.any() else line
         )

@@ -12,7 +12,7 @@ from ..projections import LATLONG, Projection, cylinder, texels
 from ..projections.projection import Triple
 from . import cues
 from .candidate import EXACT, PICTURE, Candidate, Subject, those, vector
-from .thumbnails import NOISE, exposed, grey, halved, level, likeness, picked, ratio
+from .thumbnails import NOISE, exposed, grey, halved, level, likeness, percentiles, picked, ratio
 
 WIDE = 2.15
 """A wider picture may lack a pole and still have square texels."""
@@ -46,7 +46,7 @@ def candidates(subject: Subject) -> list[Candidate]:
         (
             LayoutSpec("vr180", projection="latlong"),
             "Each eye covers the front half.",
-            subject.part == "eye" and subject.crop[2] < 1 and subject.misfit(1) < EXACT,
+            subject.part == "eye" and subject.crop[2] < 1 and subject.misfit(1) < 0.13,
         ),
     ]
     features, reasons = _measure(subject)
@@ -89,7 +89,9 @@ def _measure(subject: Subject) -> tuple[Array, tuple[str, ...]]:
         zones[3] - zones[3].mean(),
         ratio(spreads[[0, -1]], spreads[32:96].mean()),
         likeness(*np.hsplit(small[0], 2)),
+        likeness(*np.vsplit(small[0], 2)),
         likeness(small[0], small[0, :, ::-1]),
+        (cuts(image[0].swapaxes(0, 1)).max(), cuts(image[0]).max()),
         cues.fits(_maps(round(max(aspect, 2), 1)), image),
         cues.texture(small),
     )
@@ -102,6 +104,12 @@ def _measure(subject: Subject) -> tuple[Array, tuple[str, ...]]:
     return features, those(reasons)
 
 
+def cuts(lines: Array) -> Array:
+    """How abruptly each line but the outer ones differs from the next, as where pictures abut."""
+    steps = grey(abs(np.diff(lines, axis=0))).mean(axis=1)
+    return ratio(steps[2:-2], (steps[:-4] + steps[4:]) / 2)
+
+
 def _wrapping(lines: Array) -> Array:
     """Whether the last line goes on in the first, and whether any line would have."""
     steps = grey(abs(lines - np.roll(lines, 1, axis=0)))
@@ -109,7 +117,7 @@ def _wrapping(lines: Array) -> Array:
     far = abs(lines[::4] - np.roll(lines[::4], 10, axis=0)).mean()
     return vector(
         ratio(gap.mean(), np.array([nearby.mean(), steps[1:].mean(), far])),
-        np.percentile(ratio(gap, nearby), (50, 90)),
+        percentiles(ratio(gap, nearby), (50, 90)),
     )
 
 
@@ -123,7 +131,7 @@ def _evenness(image: Array) -> Array:
     return vector(
         first @ others / lengths,
         [ratio(one[np.r_[:5, -5:0]].mean(), one[16:48].mean()) for one in (busy, sideways)],
-        np.diff(level(np.percentile(sideways, (10, 50, 90)))),
+        np.diff(level(percentiles(sideways, (10, 50, 90)))),
     )
 
 

@@ -7,9 +7,9 @@ import numpy as np
 
 from ..layouts import Region
 from ..layouts.cells import cropped
-from ..resample import resize
+from ..projections import texels
 from .candidate import EXACT, PICTURE, Subject
-from .thumbnails import halved, likeness
+from .thumbnails import halved, likeness, picked
 
 REASONS = {
     "eye": "Its halves are alike, so it is a stereo pair; the first eye is used.",
@@ -20,6 +20,8 @@ REASONS = {
 ALIKE = 0.6
 # The shapes of maps that come in pairs or with their mips.
 ASPECTS = (2, 1, 3 / 2, 6, 1 / 6)
+FRAMES = (16 / 9, 2)
+"""The shapes of videos, which squeeze two eyes in either way."""
 
 
 def of(whole: Subject) -> Iterator[Subject]:
@@ -30,12 +32,12 @@ def of(whole: Subject) -> Iterator[Subject]:
         return
     for is_down, share in product((False, True), (1 / 2, 2 / 3)):
         factor = share if is_down else 1 / share
-        if not any(whole.misfit(aspect * factor) < EXACT for aspect in ASPECTS):
-            continue
-        found = [_eye(whole, is_down)] if share == 1 / 2 else []
-        found += [_top_mip(whole, is_down, start, share) for start in (0, 1 - share)]
-        best = max(found, key=lambda part: part.support)
-        if best.support > ALIKE and best.has_room(PICTURE):
+        has_shape = any(whole.misfit(aspect * factor) < EXACT for aspect in ASPECTS)
+        is_frame = any(whole.misfit(aspect) < EXACT for aspect in FRAMES)
+        found = [_eye(whole, is_down)] if share == 1 / 2 and (has_shape or is_frame) else []
+        found += [_top_mip(whole, is_down, start, share) for start in (0, 1 - share) if has_shape]
+        best = max(found, key=lambda part: part.support, default=None)
+        if best and best.support > ALIKE and best.has_room(PICTURE):
             yield best
 
 
@@ -55,7 +57,6 @@ def _top_mip(whole: Subject, is_down: bool, start: float, share: float) -> Subje
     crop = _region(is_down, start, start + share)
     beside = start - share / 2 if start else share
     places = [_region(is_down, beside, beside + share / 2, low, low + 0.5) for low in (0, 0.5)]
-    top, *copies = (
-        resize(cropped(whole.thumbnails()[0], region), (12, 12)) for region in (crop, *places)
-    )
+    views = (cropped(whole.thumbnails()[0], region) for region in (crop, *places))
+    top, *copies = halved(np.stack([picked(view, *[texels.centres(48)] * 2) for view in views]), 4)
     return Subject(whole.images, crop, "mip", max(likeness(top, copy) for copy in copies))

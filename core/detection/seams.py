@@ -12,11 +12,13 @@ from ..projections import Projection
 from ..projections.cube import CUBE
 from ..projections.texels import directions
 from ..resample import Source, border_of
-from .thumbnails import ratio
+from .thumbnails import NOISE, grey, ratio
 
 BEAM = 400
 JOINED = 0.8
 """A seam that costs less than this joins."""
+BROKEN = 1.1
+"""In a search no seam costs more, or a floor that joins nothing would sway the other faces."""
 
 
 def sides(image: Array, depth: int = 0) -> list[Array]:
@@ -55,6 +57,10 @@ class CubeSeams:
         # A line is numbered 8 * cell + 2 * side, plus 1 if it is read backwards.
         lines = np.stack([edge, edge[:, :, ::-1]], axis=2).reshape(len(cells) * 8, -1)
         self.gaps = np.array([abs(lines - line).mean(axis=1) for line in lines])
+        detail = np.diff(grey(lines.reshape(len(lines), -1, 3)))
+        detail /= np.sqrt((detail**2).sum(axis=1, keepdims=True) + 16 * NOISE**2)
+        self.echoes = detail @ detail.T
+        """How two lines' detail agrees. It tells in foliage, and whatever the exposure."""
         steps = _distance(edge, inner).ravel().repeat(2)
         self.costs = np.maximum(ratio(self.gaps, (steps + steps[:, None]) / 2), -0.1)
         if missing is not None:
@@ -66,13 +72,16 @@ class CubeSeams:
         return self.costs[_joins(arrangement)].reshape(3, 4)
 
     def cost(self, arrangement: Arrangement) -> float:
-        return float(self.seam_costs(arrangement).mean())
+        return float(np.minimum(self.seam_costs(arrangement), BROKEN).mean())
 
     def contrasts(self, arrangement: Arrangement) -> Array:
         """How much worse a wrong join would be. It is 0 for flat colour, which joins anything."""
         first, second = _joins(arrangement)
         wrong = self.gaps[first[:, None], second].mean(axis=1)
         return ratio(wrong, self.gaps[first, second]).reshape(3, 4)
+
+    def agreement(self, arrangement: Arrangement) -> Array:
+        return self.echoes[_joins(arrangement)].reshape(3, 4)
 
     def across(self, cell: int, side: int, neighbour: int) -> float:
         """The cost between two cells as they lie in the picture."""
@@ -88,7 +97,7 @@ class CubeSeams:
             for first, side, second, second_side in _cube_edges(both_ways=True):
                 if first == face and second in placed:
                     known = _line(states[:, placed.index(second)], second_side) ^ 1
-                    added += self.costs[known[:, None], _line(options, side)]
+                    added += np.minimum(self.costs[known[:, None], _line(options, side)], BROKEN)
             added[(states[:, :, None] // 8 == options // 8).any(axis=1)] = np.inf
             scores = (totals[:, None] + added).ravel()
             best = np.argsort(scores, kind="stable")[:BEAM]

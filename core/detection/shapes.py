@@ -47,7 +47,7 @@ def crop_for(image: Image, layout: Layout) -> Region:
 
 def _of_any_layout(subject: Subject, is_outlined: bool) -> Iterator[Candidate]:
     aspect = subject.aspect
-    if 0.95 < aspect < 12.5:
+    if (0.85 if subject.part == "eye" else 0.95) < aspect < 12.5:
         yield from _explained(subject, panoramas.candidates(subject))
     disc = outlines.disc(subject) if is_outlined and 0.5 < aspect < 1.9 else None
     if (disc and disc.has_room(PICTURE)) or subject.misfit(1) < 0.06:
@@ -65,10 +65,17 @@ def _of_any_layout(subject: Subject, is_outlined: bool) -> Iterator[Candidate]:
         is_video = layout.name == "grid_3x2" and 1.55 < aspect < 2.05
         is_stretched = is_cross and outlines.is_cross(subject, layout)
         sheet, misfit = outlined or subject, subject.misfit(layout.aspect)
-        if (misfit < 0.08 or is_video or is_stretched) and sheet.has_room(layout):
+        is_stretched = is_stretched or (is_video and _has_two_rows(subject))
+        if (misfit < 0.08 or is_stretched) and sheet.has_room(layout):
             found = cubes.candidates(sheet, layout, "youtube" if is_video else "gl")
             shape = those({f"Its shape is {layout.columns}:{layout.rows}.": misfit < EXACT})
             yield from _explained(sheet, [one.after(*shape) for one in found])
+
+
+def _has_two_rows(subject: Subject) -> bool:
+    """Most 2:1 pictures do not, which saves measuring them as cubes."""
+    cuts = panoramas.cuts(subject.thumbnails()[0])
+    return bool(cuts[len(cuts) // 2] > 0.15)
 
 
 def _explained(subject: Subject, found: list[Candidate]) -> list[Candidate]:

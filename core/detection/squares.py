@@ -10,7 +10,7 @@ from ..projections import PROJECTIONS, texels
 from . import cues
 from .candidate import Candidate, Subject, those, vector
 from .seams import side_scores
-from .thumbnails import NOISE, grey, halved, level, ratio
+from .thumbnails import NOISE, grey, halved, level, median, ratio
 
 MAPS = {
     "mirror_ball": "It is stretched as a ball stretches its surroundings.",
@@ -37,6 +37,7 @@ def candidates(subject: Subject) -> list[Candidate]:
         (costs.mean(), costs.max(), contrasts.mean(), contrasts.min()),
         _overrun(image[0]),
         _zones(image),
+        _fourfold(image),
         cues.layering(small),
         cues.fits([PROJECTIONS[name] for name in MAPS], image),
         cues.texture(small),
@@ -59,21 +60,21 @@ def outline(image: Array) -> Array:
     """Signs of a disc: plain corners, what is filled, and an edge all round."""
     x, y, radius = _plane(len(image))
     corners = image[radius > 1.08]
-    filler = np.median(corners, axis=0)
+    filler = median(corners)
     is_filled = grey(abs(image - filler)) > 1.5 * NOISE
     # An octahedral map with plain ground is filled too, but only as far as its diamond.
     zones = (radius < 0.7, (abs(x) + abs(y) > 1.15) & (radius < 0.99), abs(radius - 1.13) < 0.07)
     radii = np.arange(0.5, 1.12, 2 / len(image))
     rings = _diagonal_arcs(image, radii)
-    changes = np.median(grey(abs(rings[2:] - rings[:-2])), axis=1)
+    changes = median(grey(abs(rings[2:] - rings[:-2])).T)
     at_rim = changes[abs(radii[1:-1] - 0.98) < 0.06].max()
     # A whole sphere's rim is all one direction; a lens's rim is a great circle.
     circles = ring(image, np.array([0.97, 0.9, 0.75]))
     return vector(
-        level(np.median(abs(corners - filler))),
+        level(median(abs(corners - filler).ravel())),
         grey(filler),
         [is_filled[zone].mean() for zone in zones],
-        ratio(at_rim, np.array([np.median(changes), changes[radii[1:-1] > 1.04].mean()])),
+        ratio(at_rim, np.array([median(changes), changes[radii[1:-1] > 1.04].mean()])),
         level(abs(circles - circles.mean(axis=1, keepdims=True)).mean(axis=(1, 2))),
     )
 
@@ -101,6 +102,24 @@ def _zones(image: Array) -> Array:
         )
     )
     return vector(level(around), level(outwards) - level(around), bright - bright[:6].mean())
+
+
+def _fourfold(image: Array) -> Array:
+    """Diamond by diamond: how detail differs between axes and diagonals, as octahedra warp it."""
+    across, down = (part.ravel() for part in cues.gradients(image))
+    x, y, _ = (part[1:-1, 1:-1].ravel() for part in _plane(len(image[0])))
+    bearing = (x + 1j * y) / np.hypot(x, y)
+    slope = (across + 1j * down) / bearing
+    strength = abs(slope) + NOISE / 4
+    grain, wave = (slope / strength) ** 2, (bearing**2) ** 2
+    zone = np.searchsorted((0.45, 0.85, 1.15), abs(x) + abs(y))
+    terms = (
+        grain.real,
+        grain.real * wave.real,
+        grain.imag * wave.imag,
+        level(strength) * wave.real,
+    )
+    return np.array([np.bincount(zone, term) for term in terms]) / np.bincount(zone)
 
 
 def _overrun(image: Array) -> Array:

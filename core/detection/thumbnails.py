@@ -48,6 +48,16 @@ def grey(colors: Array) -> Array:
     return (colors[..., 0] + colors[..., 1] + colors[..., 2]) / 3
 
 
+def percentiles(values: Array, shares: Sequence[float]) -> Array:
+    """Along the first axis. NumPy's own imports `numpy.ma`, which takes as long as detection."""
+    return np.sort(values, axis=0)[np.rint(np.multiply(shares, len(values) - 1) / 100).astype(int)]
+
+
+def median(values: Array) -> Array:
+    ordered = np.sort(values, axis=0)
+    return ordered[(len(values) - 1) // 2] / 2 + ordered[len(values) // 2] / 2
+
+
 def ratio(difference: Array | float, expected: Array | float) -> Array:
     """The logarithm of how much greater a difference is than expected."""
     return np.log((difference + NOISE) / (expected + NOISE))

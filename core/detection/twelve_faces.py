@@ -7,7 +7,7 @@ from ..projections import PROJECTIONS
 from . import cues
 from .candidate import Candidate, Subject, vector
 from .seams import side_scores
-from .thumbnails import halved
+from .thumbnails import halved, percentiles
 
 
 def candidates(subject: Subject) -> list[Candidate]:
@@ -15,9 +15,7 @@ def candidates(subject: Subject) -> list[Candidate]:
     texture = cues.texture(faces)
     for name in ("healpix", "rhombic_dodecahedron"):
         scores = np.reshape(side_scores(PROJECTIONS[name], faces), (2, -1))
-        features = vector(
-            scores.mean(axis=1), np.percentile(scores, (10, 50, 75, 95), axis=1), texture
-        )
+        features = vector(scores.mean(axis=1), percentiles(scores.T, (10, 50, 75, 95)), texture)
         spec = LayoutSpec(name, projection=name, crop=subject.crop)
         found.append(Candidate(spec, "twelve", features, reasons=("Its twelve faces join.",)))
     return found

@@ -9,6 +9,7 @@ from skysmith import SkysmithError
 from skysmith.core.formats.color import encode
 from skysmith.core.orientation import ORIENTATIONS
 from skysmith.core.projections import texels
+from support.containers import dds_bytes
 from support.files import GL, arranged, error, faces, sheet, stored, write
 from support.skies import landscape, painted
 
@@ -325,3 +326,50 @@ def test_a_shape_of_two_to_one_proves_nothing(tmp_path):
     light = landscape(rays / np.linalg.norm(rays, axis=-1, keepdims=True)).astype(np.float32)
     with pytest.raises(SkysmithError, match="not look like"):
         skysmith.load(write(tmp_path / "holiday.jpg", encode(light, "linear", np.uint8)))
+
+
+@pytest.mark.parametrize("axis", [0, 1])
+@pytest.mark.parametrize("width", [512, 576])
+def test_two_eyes_squeezed_into_a_video_frame(tmp_path, axis, width):
+    (eye,) = stored("latlong", 256)
+    pair = np.concatenate([eye, np.roll(eye, 2, axis=1)], axis)
+    rows, columns = (
+        texels.centres(new) * old for new, old in zip((288, width), pair.shape[:2], strict=True)
+    )
+    path = write(tmp_path / "a.png", pair[rows.astype(int)][:, columns.astype(int)])
+    assert error(skysmith.load(path)) < 0.02
+
+
+@pytest.mark.parametrize("above", [0, 32, 64])
+def test_a_cross_on_a_square_canvas(tmp_path, above):
+    pixels = np.pad(sheet(".U../LFRB/.D.."), ((above, 64 - above), (0, 0), (0, 0)))
+    assert error(skysmith.load(write(tmp_path / "a.png", pixels))) < RIGHT
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_blurred_cubemap_is_surely_what_its_container_says(tmp_path, seed):
+    slopes = np.random.default_rng(seed).normal(0, 0.15, (3, 3))
+    sky = painted("cube", 32, lambda directions: 0.5 + directions @ slopes)
+    data = np.pad(sky.linear(), ((0, 0), (0, 0), (0, 0), (0, 1)), constant_values=1).tobytes()
+    (tmp_path / "a.dds").write_bytes(dds_bytes(data, 32, 32, dxgi=2, misc=4))
+    found = skysmith.detect(tmp_path / "a.dds")
+    assert (found.convention, found.faces, found.is_sure) == ("gl", None, True)
+
+
+def test_readings_that_give_one_picture_do_not_share_out_its_confidence(tmp_path):
+    def haze(directions):
+        height = directions[..., 2:]
+        clear = (0.2, 0.4, 0.8) + 0.5 * np.exp(-5 * abs(height)) + 0.02 * directions[..., :1]
+        return np.where(height > 0, clear, 0.1)
+
+    cells = encode(painted("cube", 64, haze).linear(), "linear", np.uint8)
+    found = skysmith.detect(write(tmp_path / "sky.png", arranged(cells, "RL/UD/FB")))
+    assert (found.layout, found.faces, found.is_sure) == ("grid_2x3", None, True)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_floor_that_joins_nothing_does_not_stop_a_repair(tmp_path, seed):
+    cells = faces(seed=seed % 3) | {"D": np.full((64, 64, 3), 255, np.uint8)}
+    order = np.random.default_rng(seed).permutation(list(GL))
+    sky = skysmith.load(write(tmp_path / "sky.png", np.hstack([cells[name] for name in order])))
+    assert any(np.array_equal(np.rot90(sky.faces[2], turn), cells["U"]) for turn in range(4))

@@ -59,6 +59,20 @@ def framed(random: Generator, pixels: Array, color: Array, most: float) -> tuple
     )
     if random.integers(2):
         right, bottom = left, top
+    return _placed(pixels, color, left, top, right, bottom)
+
+
+def squared(random: Generator, pixels: Array, color: Array) -> tuple[Array, tuple]:
+    """The same on a square, as engines that want powers of two have it."""
+    spare = max(pixels.shape[:2]) - np.array(pixels.shape[1::-1])
+    before = spare * random.integers(3) // 2
+    return _placed(pixels, color, *before, *spare - before)
+
+
+def _placed(
+    pixels: Array, color: Array, left: int, top: int, right: int, bottom: int
+) -> tuple[Array, tuple]:
+    height, width = pixels.shape[:2]
     sheet = np.empty((top + height + bottom, left + width + right, 3), np.uint8)
     sheet[:] = color
     sheet[top : top + height, left : left + width] = pixels

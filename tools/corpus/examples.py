@@ -42,8 +42,9 @@ class Camera:
 
     def __init__(self, random: Generator, sky: Environment, kind: str) -> None:
         self.random, self.sky, self.has_horizon = random, sky, kind == "sky"
-        if kind != "chart" and random.uniform() < 0.05:  # An irradiance map, or a rough mip.
-            self.sky = _blurred(sky)
+        self.is_blurred = False
+        if kind != "chart" and random.uniform() < 0.05:
+            self.blur()
         is_square = kind == "chart" or random.uniform() < 0.45
         self.turn = rotation_matrix(
             90 * random.integers(4) if is_square else random.uniform(0, 360)
@@ -53,20 +54,27 @@ class Camera:
         gain = 0.2 / middle if sky.dtype.kind == "f" and middle > 0.03 and kind == "sky" else 1
         self.gain = (gain * 2 ** random.normal(0, 0.6) * random.uniform(0.85, 1.15, 3)).astype("f4")
         # A large photograph's fine detail reaches a thumbnail as noise.
-        self.grain = random.choice([0, 0, 0.1, 0.25]) * self.has_horizon
+        self.grain = random.choice([0, 0, 0, 0.1, 0.25, 0.5]) * self.has_horizon
+        # Cartoons have few tones.
+        self.step = np.uint8(random.choice([1, 24], p=(0.96, 0.04)))
         self.floor = random.choice([-2, -0.9, 0], p=(0.87, 0.07, 0.06)) if self.has_horizon else -2
         self.plain = damage.filler(random) // random.choice([1, 3])
+
+    def blur(self) -> None:
+        """As in an irradiance map, or a rough mip."""
+        if not self.is_blurred:
+            self.sky, self.is_blurred = _blurred(self.sky), True
 
     def see(self, x: Array, y: Array, z: Array, tilt: float = 0) -> Array:
         matrix = self.turn @ rotation_matrix(0, *self.random.normal(0, tilt, 2))
         rays = np.stack(np.broadcast_arrays(x, y, z), axis=-1).astype("f4") @ matrix.T.astype("f4")
         light = self.sky.sample(rays) * self.gain
-        if self.grain:
+        if self.grain and not self.is_blurred:
             busy = np.minimum(
                 8 * abs(light - np.roll(light, 1, axis=-2))[..., 1:2], light[..., 1:2]
             )
             light += self.grain * 2 * busy * self.random.standard_normal(busy.shape, "f4")
-        pixels = encode(light, "linear", np.uint8)
+        pixels = encode(light, "linear", np.uint8) // self.step * self.step
         pixels[rays[..., 2] < self.floor] = self.plain
         return pixels
 
@@ -151,6 +159,8 @@ def _other_eye(random: Generator, eye: Array) -> Array:
 def stereo(camera: Camera) -> Example:
     eye, is_wide = camera.latlong(224), camera.chance(0.3)
     pixels = np.concatenate([eye, _other_eye(camera.random, eye)], axis=int(is_wide))
+    if camera.chance(0.4):  # Squeezed into a video's frame.
+        pixels = damage.stretched(pixels, 288, camera.random.choice([512, 576]))
     crop = (0, 0, 0.5, 1) if is_wide else (0, 0, 1, 0.5)
     return Example("Stereo pair, VR180, mip atlas", [pixels], _latlong_spec(crop=crop))
 
@@ -167,9 +177,10 @@ def vr180(camera: Camera) -> Example:
             * PROJECTIONS["fisheye"].covers(s, s[:, None])[..., None]
         )
         truth = LayoutSpec("fisheye", projection="fisheye", crop=(0, 0, 0.5, 1))
-    return Example(
-        "Stereo pair, VR180, mip atlas", [np.hstack([eye, _other_eye(camera.random, eye)])], truth
-    )
+    pixels = np.hstack([eye, _other_eye(camera.random, eye)])
+    if truth.layout == "vr180" and camera.chance(0.2):
+        pixels = damage.stretched(pixels, 288, 512)
+    return Example("Stereo pair, VR180, mip atlas", [pixels], truth)
 
 
 def mip_atlas(camera: Camera) -> Example:
@@ -222,7 +233,7 @@ def dual_fisheye(camera: Camera) -> Example:
     random, size = camera.random, 320
     is_camera = camera.chance(0.75 if camera.has_horizon else 0.1)
     fov = random.uniform(186, 210) if is_camera else random.choice([180, 180, 190])
-    is_globe = not is_camera and camera.chance(0.45)
+    is_globe = not is_camera and camera.chance(0.35)
     fov = 180 if is_globe else fov
     turn = random.choice([0, 90, 270, 180], p=(0.55, 0.2, 0.2, 0.05)) * is_camera
     slop, halves = is_camera * random.uniform(0.3, 1), []
@@ -272,7 +283,11 @@ def _arrangement(
     """How somebody stored the faces, and whether no convention does so."""
     random, usual = camera.random, layout.arrangement(expected)
     known = arrangements.known(layout, expected)
-    shares = np.array([62 + 40 * is_named, 14, 4.5, 6, 2, 1.5, 1.5, 3, 1.5], float)
+    shares = np.array([62 + 40 * is_named, 14, 4.5, 6, 2, 3, 1.5, 3, 1.5], float)
+    if layout.name == "cubemap":  # The format fixes the order, and tools write it.
+        shares[1:] *= (0.1, 1, 0.1, 0.5, 0.3, 0.1, 0.1, 0.1)
+    if camera.is_blurred:  # Nobody cuts these by hand.
+        shares[1:] *= 0.3
     if not camera.has_horizon:
         shares[1:] *= (0.15 if is_named else 0.4, 0, 0.15, 0, 0.5, 0, 0, 0)
     if layout.cells:
@@ -298,6 +313,8 @@ def _arrangement(
     elif style == 5:
         flip = Orientation(2, bool(random.integers(3)))
         places = [Placement(cell, turn.then(flip)) for cell, turn in usual]
+        if not flip.mirrored and camera.chance(0.7):  # RenderMan's rule turns only the sides.
+            places[2:4] = usual[2:4]
     elif style == 6:
         face = random.integers(6)
         places[face] = Placement(
@@ -322,6 +339,8 @@ def cube(name: str, camera: Camera) -> Example:
     )
     expected = "youtube" if is_video else str(expected)
     size = random.choice([16, 64, 128, 160], p=(0.04, 0.2, 0.5, 0.26))
+    if name == "cubemap" and camera.chance(0.25):
+        camera.blur()
     faces = camera.faces(PROJECTIONS["eac" if is_video else "cube"], size)
     if camera.chance(0.1):  # Each face was exposed or painted by itself.
         faces = (faces * random.uniform(0.85, 1, (6, 1, 1, 1))).astype(np.uint8)
@@ -361,6 +380,9 @@ def cube(name: str, camera: Camera) -> Example:
     elif layout.cells and not is_painted and size > 16 and camera.chance(0.25):
         if camera.chance(0.3):
             pixels = damage.stretched(pixels, 4 * size, 4 * size)
+        elif camera.chance(0.25):
+            pixels, crop = damage.squared(random, pixels, color)
+            truth = replace(truth, crop=crop)
         else:
             pixels, crop = damage.framed(random, pixels, color, random.choice([0.05, 0.17]))
             truth = replace(truth, crop=crop)
@@ -392,7 +414,7 @@ ANY_SPHERE: dict[Cutter, float] = {
     partial(cube, "grid_3x2"): 4,
     partial(cube, "grid_2x3"): 1.5,
     partial(cube, "faces"): 11,
-    partial(cube, "cubemap"): 3,
+    partial(cube, "cubemap"): 4,
 }
 CHARTS = ANY_SPHERE | {
     dual_fisheye: 5,
@@ -403,7 +425,7 @@ SCENES = CHARTS | {
     upper_part: 4,
     band: 2.2,
     cylindrical: 2.2,
-    stereo: 1.5,
+    stereo: 2.2,
     vr180: 1.5,
     mip_atlas: 1.5,
     partial(disc, "mirror_ball"): 5,
@@ -475,6 +497,8 @@ def of_other(random: Generator, pixels: Array, earlier: list[Array]) -> Example:
         is_drawn = abs(thing.astype(int) - thing[0, 0]).sum(axis=-1) > 30
         view[: len(thing), : thing.shape[1]][is_drawn] = thing[is_drawn]
         return Example("", [scene], None)
+    if style < 0.39:
+        return Example("", [_ball(random, pixels)], None)
     if style > 0.93 and len(earlier) >= 12:
         kin = (
             earlier[-12:]
@@ -491,3 +515,15 @@ def of_other(random: Generator, pixels: Array, earlier: list[Array]) -> Example:
             "", [np.vstack([np.hstack(cells[n * columns :][:columns]) for n in range(rows)])], None
         )
     return Example("", [pixels], None)
+
+
+def _ball(random: Generator, texture: Array) -> Array:
+    """A planet, or a material's preview: a lit ball that reflects nothing."""
+    x, y = np.meshgrid(*[2 * texels.centres(256) - 1] * 2)
+    z = np.sqrt(np.maximum(1 - x * x - y * y, 0))
+    s, t = 0.5 + np.arctan2(x, z) / pi, 0.5 + np.arcsin(y) / pi
+    paint = damage.stretched(texture, 257, 257)[(t * 256).astype(int), (s * 256).astype(int)]
+    lit = np.clip(0.3 + 0.7 * z + random.normal(0, 0.4) * x - 0.4 * y, 0.1, 1)
+    color = damage.filler(random)
+    pixels = np.where(z[..., None] > 0, paint * lit[..., None], color).astype(np.uint8)
+    return damage.framed(random, pixels, color, random.choice([0.1, 0.3]))[0]

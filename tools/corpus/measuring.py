@@ -21,9 +21,6 @@ from skysmith.core.detection.candidate import Candidate, Subject
 from skysmith.core.formats.image import Image
 from skysmith.core.layouts import LAYOUTS, LayoutSpec
 
-SAME_FACE = 0.012
-"""The mean difference, in thumbnails from 0 to 1, up to which a face counts as the right one."""
-
 
 class Case(NamedTuple):
     row: str
@@ -108,6 +105,4 @@ def is_right(spec: LayoutSpec, truth: LayoutSpec, subject: Subject) -> bool:
         return abs(np.subtract(spec.span, truth.span)).max() < 0.03
     cells = subject.thumbnails(LAYOUTS[truth.layout], 16, 6)
     seen, true = (arrangements.upright(cells, one.arrangement) for one in (spec, truth))
-    return (
-        abs(arrangements.headings(true) - seen).mean(axis=(2, 3, 4)).max(axis=1).min() < SAME_FACE
-    )
+    return arrangements.difference(seen, arrangements.headings(true)) < arrangements.ALIKE

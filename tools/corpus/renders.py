@@ -76,6 +76,28 @@ def landscape(random: Generator) -> Environment:
     return Environment("cube", ground + above * (sky - ground))
 
 
+def wilderness(random: Generator) -> Environment:
+    """Mountains or trees on snow or leaves. The ground may be the brightest part."""
+    rays, is_snow = _rays(256), random.uniform() < 0.6
+    height, around = rays[..., 2:], rays * np.float32([1, 1, 0])
+    around /= np.linalg.norm(around, axis=-1, keepdims=True) + 1e-6
+    plane = rays / (abs(height) + 0.15) * np.float32([0.5, 0.5, 0])
+    cover = np.clip(random.uniform(0, 0.9) + 0.4 * _noise(random, plane, 0.3), 0, 1)
+    sky = _air(random, rays) * (1 - cover) + cover * random.uniform(0.3, 0.8)
+    soil = np.array((0.75, 0.8, 0.9) if is_snow else (0.2, 0.14, 0.05))
+    rough = _noise(random, plane, 1)
+    ground = soil * random.uniform(0.8, 1.1) * np.exp((0.12 if is_snow else 0.7) * rough)
+    light = np.where(height > 0, sky, ground)
+    leaves, dark = _noise(random, rays, 1.4), random.uniform(0.02, 0.2) * random.uniform(0.6, 1, 3)
+    ridge = random.uniform(0.03, 0.3) * (1 + 0.5 * _noise(random, around, 0.4))
+    rock = np.where(leaves > random.uniform(-1, 1), ground, dark)
+    light = np.where((height > -0.03) & (height < ridge), rock, light)
+    if not is_snow or random.uniform() < 0.3:
+        is_trunk = (_noise(random, around, 1.2) > random.uniform(0.6, 1.5)) & (height > -0.2)
+        light = np.where(is_trunk | (leaves * height > random.uniform(0.1, 0.6)), dark, light)
+    return Environment("cube", light)
+
+
 def buildings(random: Generator, textures: list[Callable[[], Array]]) -> Environment:
     """Boxes on a floor, under the sky or in a room with windows and lamps."""
     rays, is_room = _rays() + np.float32(1e-6), random.uniform() < 0.65

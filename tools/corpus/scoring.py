@@ -64,8 +64,10 @@ def tables(answers: list[Answer]) -> str:
         lines.append(f"| {label} | {len(marks)} | {np.mean(marks):.1%} |")
     others = [one for one in answers if not one.case.row]
     accepted, sure = np.mean([(one.is_accepted, one.confidence >= 0.5) for one in others], axis=0)
+    unsure = np.mean([one.confidence < 0.5 for one in skies if one.is_right])
     lines += [
         "",
+        f"Of the right answers, {unsure:.1%} are unsure.",
         f"Of {len(others)} non-skies, {accepted:.1%} are accepted, and {sure:.1%} as sure.",
     ]
     return "\n".join(lines)

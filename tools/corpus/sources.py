@@ -126,9 +126,10 @@ def _renders(textures: list[Callable[[], Array]]) -> Iterator[Source]:
     makers = (
         ("sky", partial(renders.buildings, textures=textures), 50, 30),
         ("sky", renders.landscape, 40, 40),
-        ("sky", renders.gradient, 24, 12),
-        ("globe", renders.stars, 24, 12),
-        ("chart", renders.chart, 70, 10),
+        ("sky", renders.wilderness, 36, 20),
+        ("sky", renders.gradient, 48, 8),
+        ("globe", renders.stars, 40, 9),
+        ("chart", renders.chart, 120, 6),
     )
     for kind, maker, scenes, count in makers:
         name = getattr(maker, "func", maker).__name__
