@@ -69,7 +69,8 @@ FAMILIES = [
     *(
         ([form.format(axis=axis, sign=signs[sign]) for axis, sign in AXES], "gl")
         for signs in SIGNS
-        for form in ("{sign}{axis}", "{axis}{sign}", "{sign}_{axis}", "{axis}_{sign}")
+        for gap in ("", "_", "-", ".")
+        for form in (f"{{sign}}{gap}{{axis}}", f"{{axis}}{gap}{{sign}}")
     ),
     *(
         ([right, left, up, down, front, back], convention)

@@ -33,6 +33,7 @@ def write_set(folder, pattern, words, order="RLUDFB", seed=0):
         ("x{}.png", "01 02 03 04 05 06", "RLUDFB", "gl"),
         ("s_{}.png", "east west up down north south", "RLUDFB", "compass"),
         ("snowsky_{}.jpg", "e w t b n s", "RLUDFB", "compass"),
+        ("{}.png", "pos-x neg-x pos-y neg-y pos-z neg-z", "RLUDFB", "gl"),
         ("sb_{}.png", "right left top base front back", "RLUDFB", "gl"),
         ("lake{}.png", "1 3 up dn 0 2", "RLUDFB", "gl"),
         ("lake_{}.png", "2 4 top bottom 1 3", "RLUDFB", "gl"),
