@@ -10,6 +10,7 @@ from ..arrays import Array
 from ..formats.image import Image
 from ..layouts import LAYOUTS, WHOLE, Layout, LayoutSpec, Region
 from ..projections import PROJECTIONS
+from ..projections.cube import FACES
 from . import cubes, metadata, model, names, panoramas, shapes
 from .candidate import Candidate, Subject
 from .result import Detection
@@ -20,6 +21,8 @@ RUNNERS_UP = 4
 # Log odds for what the corpus cannot teach, since its pictures have no names or formats.
 NAMED_MAP, NAMED_SKY, NAMED_CUBE, HIGH_RANGE = 4, 1.5, 1.5, 3
 TURNED, STATED_ORDER = 1.5, 3
+AGAINST_NAMES = 0.45
+"""The most confidence that the file named as the floor is the top."""
 
 
 def of_image(path: Path, image: Image, crop: Region = WHOLE) -> Detection | None:
@@ -59,7 +62,12 @@ def of_faces(
     found = [_lifted(one, turned * _has_turned_sides(one.spec)) for one in found]
     count = "Six" if missing is None else "Five"
     reason = f"named {', '.join(words)}" if words else "of one kind"
-    return _verdict([one.after(f"{count} files are {reason}.") for one in found], path)
+    verdict = _verdict([one.after(f"{count} files are {reason}.") for one in found], path)
+    # Swapped poles and flipped faces have the same seams, and content tells up from down poorly.
+    named_floor = found[0].spec.arrangement[FACES.index("D")].cell
+    if words and verdict.spec.arrangement[FACES.index("U")].cell == named_floor:
+        return replace(verdict, confidence=min(verdict.confidence, AGAINST_NAMES))
+    return verdict
 
 
 def of_layout(path: Path, image: Image, layout: Layout, crop: Region, convention: str) -> Detection:

@@ -173,3 +173,9 @@ def test_a_cube_with_z_up_is_stood_upright(tmp_path, words):
     for word, face, turn in zip(words.split(), "FBRLUD", (1, 3, 2, 0, 1, 1), strict=True):
         path = write(tmp_path / f"sky_{word}.png", np.rot90(faces()[face], turn))
     assert error(skysmith.load(path), any_heading=True) < RIGHT
+
+
+def test_poles_swapped_against_their_names_are_repaired_but_not_surely(tmp_path):
+    path = write_set(tmp_path, "{}.png", "px nx py ny pz nz", "RLDUFB")[0]
+    with pytest.warns(SkysmithWarning, match="unsure"):
+        assert error(skysmith.load(path)) < RIGHT
