@@ -63,8 +63,10 @@ def steps(
     with temporary_folder() as scratch:
         lights = models.write(scratch / level.LEVEL, scene, layers.level_objects(skybox))
         yield None
-        lamps = models.write(scratch / level.MINIATURE, scene, layers.scenery_objects(skybox))
-        described = description.describe(skybox, lights, lamps)
+        miniature_lights = models.write(
+            scratch / level.MINIATURE, scene, layers.scenery_objects(skybox)
+        )
+        described = description.describe(skybox, lights, miniature_lights)
         return (yield partial(level.write, target, engine, described, faces, scratch, overwrite))
 
 

@@ -13,7 +13,7 @@ from ..world.sky_world import SUN_ROLE
 
 # Far over near. A 24-bit depth buffer still tells surfaces apart at this ratio.
 DEPTH_RANGE = 1e4
-# Irradiance below which a lamp may be cut off.
+# Irradiance below which a light may be cut off.
 FAINTEST = 0.002
 WIDEST_SPOT = 170
 
@@ -85,14 +85,14 @@ def lights_in(graph: Depsgraph) -> list[Light]:
 
 
 def _light(obj: Any, matrix: Matrix) -> Light:
-    lamp, kind = obj.data, obj.data.type
-    tint = lamp.temperature_color if getattr(lamp, "use_temperature", False) else (1, 1, 1)
-    power = lamp.energy * 2 ** getattr(lamp, "exposure", 0)
+    light, kind = obj.data, obj.data.type
+    tint = light.temperature_color if getattr(light, "use_temperature", False) else (1, 1, 1)
+    power = light.energy * 2 ** getattr(light, "exposure", 0)
     intensity = max(power, 0) / {"SUN": 1, "AREA": pi}.get(kind, 4 * pi)
-    angle, blend = (degrees(lamp.spot_size), lamp.spot_blend) if kind == "SPOT" else (180, 1)
+    angle, blend = (degrees(light.spot_size), light.spot_blend) if kind == "SPOT" else (180, 1)
     return Light(
         {"SUN": "sun", "POINT": "point"}.get(kind, "spot"),
-        _rec709([channel * share for channel, share in zip(lamp.color, tint, strict=True)]),
+        _rec709([channel * share for channel, share in zip(light.color, tint, strict=True)]),
         intensity,
         y_up((matrix.to_3x3() @ Vector((0, 0, -1))).normalized()),
         y_up(matrix.translation),
