@@ -1,4 +1,4 @@
-"""The sky's sun as a lamp, and back."""
+"""The sky's sun as a light, and back."""
 
 import bpy
 
@@ -19,7 +19,7 @@ class SKYSMITH_OT_extract_sun(SkyOperator):
 
 
 class SKYSMITH_OT_restore_sun(SkyOperator):
-    """Remove the sky's Sun lamp, and let the image's own sun light the scene again"""
+    """Remove the sky's Sun light, and let the image's own sun light the scene again"""
 
     bl_idname = "skysmith.restore_sun"
     bl_label = "Put Sun Back"

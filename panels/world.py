@@ -189,7 +189,7 @@ class SourcePanel(SkySubpanel):
             return
         detected = record["detected"]
         label, confidence = detected["label"], detected["confidence"]
-        if confidence >= 0.5:
+        if confidence >= SURE:
             draw_text(layout, f"{label} ({confidence:.0%} sure)", width, "CHECKMARK")
         else:
             draw_text(layout, f"{label} (unsure, {confidence:.0%})", width, "QUESTION")

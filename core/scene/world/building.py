@@ -109,7 +109,7 @@ def set_sun(sky: SkyWorld, sun: SunFit | None) -> None:
 
 
 def add_reference_node(sky: SkyWorld) -> None:
-    """A twin of the texture, by which the sun node tells what the user's nodes do."""
+    """A copy of the texture, by which the sun node tells what the user's nodes do."""
     texture = sky.texture
     same = {name: getattr(texture, name) for name in ("image", "interpolation", "projection")}
     node = Builder(sky.tree).node("ShaderNodeTexEnvironment", label="Sun Reference", **same)
