@@ -84,6 +84,7 @@ GL_CHANNELS = {
     0x190A: "LA",
     0x80E0: "BGR",
     0x80E1: "BGRA",
+    0x8C3A: "RGB",  # Some versions of Filament's cmgen give the internal format here too.
 }
 GL_TYPES = {0x1401: "u1", 0x1403: "<u2", 0x1406: "<f4", 0x140B: "<f2", 0x8D61: "<f2"}
 GL_PACKED_TYPES = {

@@ -43,6 +43,14 @@ def test_cmgen_mirrors_its_cubes(tmp_path):
     assert error(skysmith.load(path)) < RIGHT
 
 
+@pytest.mark.parametrize("channels", [0x1907, 0x8C3A])
+def test_cmgen_gives_the_internal_format_in_other_fields(tmp_path, channels):
+    path, stored_as = tmp_path / "a.ktx", (0x8C3A, 1, channels, 0x8C3A)
+    red_one_green_two = np.full((6, 8, 8), 15 << 6 | 16 << 17, "<u4")
+    path.write_bytes(ktx1_bytes(red_one_green_two.tobytes(), 8, 8, stored_as, faces=6))
+    assert (np.array(skysmith.load(path).linear()) == (1, 2, 0)).all()
+
+
 def test_a_babylon_environment(tmp_path):
     rgbd = RGBA.copy()
     rgbd[..., 3] = 51
