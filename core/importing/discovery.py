@@ -46,7 +46,7 @@ def find(given: Paths) -> tuple[Path, FaceSet | None]:
     if is_all:
         is_named = face_set and len(face_set.present) == 6
         face_set = replace(
-            face_set if face_set and is_named else face_sets.unnamed_set(paths), is_chosen=True
+            face_set if face_set and is_named else face_sets.set_of_six(paths), is_chosen=True
         )
     is_one = (
         face_set and _absolute(paths) <= _absolute(face_set.present) and look_like_faces(face_set)
@@ -118,15 +118,11 @@ def _are_separate_skies(face_set: FaceSet) -> bool:
     first = face_set.present[0]
     try:
         alone = detection.of_image(first, sanitize.read(first))
-        return bool(alone and not is_one_cube(face_set.detect(face_set.read()), alone))
+        # Numbers are enough to go by until a picture says otherwise. A shared name is not.
+        is_doubtful = bool(alone or not face_set.words)
+        return is_doubtful and not face_set.is_one_cube(face_set.detect(face_set.read()), alone)
     except SkysmithError:
-        return False
-
-
-def is_one_cube(together: detection.Detection, alone: detection.Detection | None) -> bool:
-    """For files that are only numbered, by how they read as a set and how one reads by itself."""
-    is_likelier = not alone or together.confidence >= alone.confidence
-    return together.is_sure or (together.is_a_sky and is_likelier)
+        return not face_set.words
 
 
 def _sky_in(folder: Path) -> list[Path]:
@@ -135,7 +131,7 @@ def _sky_in(folder: Path) -> list[Path]:
         raise SkysmithError(f"There is no image in {folder}. Choose another folder.")
     if len(skies) == 1:
         return [skies[0].path]
-    if len(paths) == 6 and look_like_faces(face_sets.unnamed_set(paths)):
+    if len(paths) == 6 and look_like_faces(face_sets.set_of_six(paths)):
         return paths
     listed = ", ".join(sky.name for sky in skies[:5]) + ", ..." * (len(skies) > 5)
     raise SkysmithError(f"{folder} holds several skies ({listed}). Choose a file in it.")

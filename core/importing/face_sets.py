@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from os.path import commonprefix
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,7 @@ from ..formats import sanitize
 from ..formats.extensions import READABLE
 from ..formats.image import Image
 from ..layouts import CONVENTIONS
+from .namesakes import Namesakes
 
 AXES = [(axis, sign) for axis in "xyz" for sign in (0, 1)]
 SIGNS = (
@@ -63,15 +65,12 @@ POLES = [
 # Each set of names, in the order of its convention's files. Earlier rows win ties.
 FAMILIES = [
     *(
-        (CONVENTIONS[name].suffixes.split(), name)
-        for name in ("gl", "quake", "unity", "ogre", "compass")
-    ),
-    *(
         ([form.format(axis=axis, sign=signs[sign]) for axis, sign in AXES], "gl")
         for signs in SIGNS
         for gap in ("", "_", "-", ".")
         for form in (f"{{sign}}{gap}{{axis}}", f"{{axis}}{gap}{{sign}}")
     ),
+    *((CONVENTIONS[name].suffixes.split(), name) for name in ("quake", "unity", "ogre", "compass")),
     *(
         ([right, left, up, down, front, back], convention)
         for (right, left, front, back), convention in SIDES
@@ -98,6 +97,7 @@ class FaceSet:
 
     paths: tuple[Path | None, ...]
     words: tuple[str, ...]
+    """What stands for each face in the names, if anything that we know does."""
     convention: str
     pattern: tuple[str, str] = ("", "")
     """What comes before and after the word in each name."""
@@ -136,6 +136,11 @@ class FaceSet:
     def detect(self, images: Sequence[Image]) -> detection.Detection:
         words = () if self.is_vague else self.words
         return detection.of_faces(self.present[0], images, self.convention, words, self.missing)
+
+    def is_one_cube(self, together: detection.Detection, alone: detection.Detection | None) -> bool:
+        """For vague names: by how the files read as a set, and how one reads by itself."""
+        is_likely = together.is_a_sky if self.words else together.is_sure
+        return is_likely and (not alone or together.confidence >= alone.confidence)
 
     def missing_names(self) -> str:
         before, after = self.pattern
@@ -206,6 +211,7 @@ class Folder:
         self.by_stem: dict[str, list[Path]] = {}
         for path in paths:
             self.by_stem.setdefault(normalized(path.stem), []).append(path)
+        self.namesakes = Namesakes(paths)
 
     def set_of(self, path: Path) -> FaceSet | None:
         """The fullest set that a file belongs to, if at least half of it is there."""
@@ -215,7 +221,11 @@ class Folder:
             key=lambda found: (len(found.present), not found.is_vague, found.missing != 0),
             default=None,
         )
-        return None if best and len(best.words[0]) == 1 and len(best.present) < 5 else best
+        if best and len(best.present) >= 5:
+            return best
+        if six := self.namesakes.of(path):
+            return set_of_six(six)
+        return best if best and len(best.words[0]) > 1 else None
 
     def _sets_of(self, path: Path) -> Iterator[FaceSet]:
         stem = normalized(path.stem)
@@ -259,9 +269,19 @@ class Folder:
         return max(self.by_stem.get(stem, []), key=likeness, default=None)
 
 
-def unnamed_set(paths: Sequence[Path]) -> FaceSet:
-    """Six files whose names say nothing; only their seams can."""
-    return FaceSet(tuple(sorted(paths, key=_natural_order)), tuple("012345"), "gl", is_vague=True)
+def set_of_six(paths: Sequence[Path]) -> FaceSet:
+    """Each name may hold a face's word among others, as right1 does. If not, only seams can tell."""
+    stems = [path.stem for path in paths]
+    before = commonprefix(stems)
+    after = commonprefix([stem[len(before) :][::-1] for stem in stems])[::-1]
+    own = [normalized(stem[len(before) : len(stem) - len(after)]) for stem in stems]
+    for words, convention in FAMILIES:
+        holders = [[n for n, text in enumerate(own) if word in text] for word in words]
+        if min(map(len, words)) > 1 and sorted(holders) == [[n] for n in range(6)]:
+            named = tuple(paths[n] for (n,) in holders)
+            return FaceSet(named, tuple(words), convention, (before, after))
+    in_order = tuple(sorted(paths, key=_natural_order))
+    return FaceSet(in_order, (), "gl", (before, after), is_vague=True)
 
 
 def _places(word: str, stem: str) -> Iterator[tuple[str, str]]:

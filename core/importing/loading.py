@@ -19,6 +19,8 @@ from .discovery import Paths
 from .face_sets import FaceSet
 from .overrides import Overrides
 
+BEYOND_DOUBT = 0.9
+
 
 @dataclass
 class Sky:
@@ -106,12 +108,16 @@ def _show_alpha(images: list[Image]) -> tuple[str, ...]:
 
 
 def _open_faces_or_one(first: Path, face_set: FaceSet, overrides: Overrides) -> Sky:
-    """Files that are only numbered or lettered are a cube if their seams say so."""
-    sky = _open_faces(first, face_set, overrides)
-    if overrides.convention or overrides.faces or sky.detection.is_sure:
+    """Files whose names are vague are a cube if their seams say so."""
+    try:
+        sky = _open_faces(first, face_set, overrides)
+    except SkysmithError as error:
+        # A damaged neighbour matters only if this file is no sky without it.
+        return _open_one(first, overrides, error)
+    if overrides.convention or overrides.faces or sky.detection.confidence >= BEYOND_DOUBT:
         return sky
-    alone = detection.of_image(sky.paths[0], sky.images[sky.missing == 0])
-    if discovery.is_one_cube(sky.detection, alone):
+    own = sky.images[[path and path.name for path in face_set.paths].index(first.name)]
+    if face_set.is_one_cube(sky.detection, detection.of_image(first, own)):
         return sky
     refusal = SkysmithError(
         f"{first.name} is no environment map by itself, and does not join the files named "

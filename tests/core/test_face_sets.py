@@ -38,6 +38,8 @@ def write_set(folder, pattern, words, order="RLUDFB", seed=0):
         ("lake{}.png", "1 3 up dn 0 2", "RLUDFB", "gl"),
         ("lake_{}.png", "2 4 top bottom 1 3", "RLUDFB", "gl"),
         ("bay_{}.png", "RT LT TOP BOTTOM FT BK", "FBUDRL", "quake"),
+        ("space_{}.png", "right1 left2 top3 bottom4 front5 back6", "RLUDFB", "gl"),
+        ("{} fog.png", "+X_east -X_west +Y_top -Y_bottom +Z_north -Z_south", "RLUDFB", "gl"),
     ],
 )
 def test_any_face_all_six_or_the_folder(tmp_path, pattern, words, order, convention):
@@ -63,6 +65,31 @@ def test_several_skies_share_a_folder(tmp_path):
 def test_six_files_with_meaningless_names(tmp_path):
     write_set(tmp_path, "{}.png", "kiwi fig plum lime date pear")
     assert error(skysmith.load(tmp_path), any_heading=True) < RIGHT
+
+
+@pytest.mark.parametrize(
+    "words",
+    ["est ovest sopra sotto nord sud", "右 左 上 下 前 后", "a b c d e f", "11 12 13 14 15 16"],
+)
+def test_faces_named_in_any_language_are_found_from_one(tmp_path, words):
+    sets = [write_set(tmp_path, f"{name}_{{}}.png", words, seed=n) for n, name in enumerate("qz")]
+    write(tmp_path / "q_preview.png", faces(32)["F"])
+    for seed, paths in enumerate(sets):
+        assert error(skysmith.load(paths[3]), seed, any_heading=True) < RIGHT
+    outcomes = skysmith.convert([tmp_path], tmp_path / "out", layout="latlong")
+    assert sum(bool(one.written) for one in outcomes) >= 2 and len(outcomes) == 3
+
+
+@pytest.mark.parametrize("is_damaged", [False, True])
+def test_six_balls_named_alike_stay_six_skies(tmp_path, is_damaged):
+    for number, word in enumerate(["clay", "gold", "jade", "lead", "rust", "zinc"]):
+        (pixels,) = stored("mirror_ball", 128, number % 3)
+        is_disc = np.hypot(*np.indices((128, 128)) - 63.5) < 64
+        last = write(tmp_path / f"ball_{word}.png", pixels * is_disc[..., None])
+    if is_damaged:
+        last.write_bytes(last.read_bytes()[:900])
+    assert skysmith.detect(tmp_path / "ball_gold.png").layout == "mirror_ball"
+    assert len(skysmith.convert([tmp_path], tmp_path / "out", size=8)) == 6
 
 
 def test_two_missing_faces_are_named(tmp_path):

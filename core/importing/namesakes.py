@@ -1,0 +1,47 @@
+"""Finds six square pictures that are named alike, whatever their names mean."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+from ..detection.names import normalized
+from ..formats import reader
+
+CROWD = 60
+"""Among more files than this, a shared beginning means nothing."""
+FEW = 12
+"""A set may lie beside its preview and other sizes of itself."""
+
+
+class Namesakes:
+    def __init__(self, paths: Sequence[Path]) -> None:
+        self.paths = {_key(path): path for path in paths}
+        self.keys = sorted(self.paths)
+        self.shape_of = cache(reader.shape_of)
+
+    def of(self, path: Path) -> list[Path]:
+        """The six whose names begin and end most like this one's, or none."""
+        key = _key(path)
+        beginnings = (self._beginning_with(key[:n]) for n in range(len(key), key.index("/"), -1))
+        places = next((one for one in beginnings if len(one) >= 6), range(0))
+        if len(places) > CROWD:
+            return []
+        endings = (
+            [self.keys[place] for place in places if self.keys[place].endswith(key[n:])]
+            for n in range(len(key) + 1)
+        )
+        keys = next((one for one in endings if len(one) >= 6), [])
+        shape = self.shape_of(path) if 6 <= len(keys) <= FEW else None
+        if not shape or shape[0] != shape[1]:
+            return []
+        found = [self.paths[one] for one in keys if self.shape_of(self.paths[one]) == shape]
+        return found if len(found) == 6 else []
+
+    def _beginning_with(self, start: str) -> range:
+        return range(*(bisect_left(self.keys, start + end) for end in ("", "\U0010ffff")))
+
+
+def _key(path: Path) -> str:
+    """Sorts by type first, since a set has one."""
+    return f"{path.suffix.lower()}/{normalized(path.stem)}"
