@@ -108,8 +108,16 @@ def _with_hints(found: list[Candidate], path: Path, image: Image) -> list[Candid
     # People call any tile or snapshot of clouds a sky, so that word counts only for wide pictures.
     other = NAMED_SKY * (is_trade or (is_sky and width > 1.7 * height))
     cube = NAMED_SKY * (is_trade or is_sky) + NAMED_CUBE * names.has(names.CUBE_WORDS, path)
-    high = HIGH_RANGE * is_high_range
-    return [_lifted(one, high + (cube if one.network == "cube" else other)) for one in found]
+    # Two eyes are squeezed into 2:1 only for video, so high range speaks against that.
+    is_frame = 1.7 < width / height < 2.1
+    return [
+        _lifted(
+            one,
+            HIGH_RANGE * (is_high_range and not (is_frame and one.part == "eye"))
+            + (cube if one.network == "cube" else other),
+        )
+        for one in found
+    ]
 
 
 def _lifted(one: Candidate, log_odds: float) -> Candidate:

@@ -36,6 +36,8 @@ class Candidate:
     """How many mistakes it supposes of whoever stored it. It lowers its rank only."""
     upward: Array | None = None
     """Where candidates differ in which way is up: `cues.upward`, with this one's top first."""
+    part: str = ""
+    """One of PARTS, where it reads only a part of the picture."""
     twin: LayoutSpec | None = None
     """Candidates with one twin give nearly the same picture, so each is right if any is."""
 

@@ -14,6 +14,8 @@ OVERRULING = 7
 """The fewest seams that must join for an order to overrule the files' names."""
 NAMED, BARRED = 6, -12
 """Log odds for files that say they are a cube, and against overruling them on weak seams."""
+AT_HOME = 0.2
+"""The oddness of a grid in an engine's own order."""
 KINDS = ("cross", "strip", "grid", "faces", "cubemap")
 
 
@@ -53,6 +55,8 @@ def candidates(
     for arrangement, twin in _distinct(halved(small), [*tried, *repairs]).items():
         name, costs = known.get(arrangement), seams.seam_costs(arrangement)
         contrasts, oddness = seams.contrasts(arrangement), arrangements.oddness(arrangement, usual)
+        is_at_home = bool(name) and CONVENTIONS[name or expected].layout == layout.name
+        oddness = min(oddness, AT_HOME) if is_at_home and layout.name == "grid_3x2" else oddness
         used, unused = activity[_used(arrangement)], np.delete(activity, _used(arrangement))
         features = vector(
             common,
@@ -64,7 +68,7 @@ def candidates(
             np.tanh(5 * (costs - seams.seam_costs(usual)).mean(axis=1)),
             np.tanh(5 * (costs - seams.seam_costs(repairs[0])).mean(axis=1)),
             (arrangement == usual, name == "unreal", bool(name), arrangement in nets),
-            bool(name) and CONVENTIONS[name or expected].layout == layout.name,
+            is_at_home,
             (oddness, arrangement[UP].cell == usual[UP].cell),
             (np.sort(used)[[0, 1, 5]], np.sort(unused)[[0, 3, 5]]) if len(unused) else np.zeros(6),
         )

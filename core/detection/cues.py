@@ -84,8 +84,8 @@ def upward(faces: Array) -> Array:
     return np.array([right, left, up, down, front, back])
 
 
-def layering(image: Array) -> list[float]:
-    """How much a square picture varies, within its disc, by rows, rings and diamonds alone."""
+def layering(image: Array) -> Array:
+    """How much a square's disc varies by rows, rings and diamonds alone, and which way."""
     x, y = (
         part.ravel() for part in np.meshgrid(*[2 * texels.centres(len(image[0]))[1:-1] - 1] * 2)
     )
@@ -93,7 +93,10 @@ def layering(image: Array) -> list[float]:
     inside = radius < 0.95
     cues = _standardised(_cues(image)[:, inside])
     heights = (y, 2 * radius**2 - 1, (abs(x) + abs(y)) ** 2 - 1)
-    return [_layering(cues, height[inside]) for height in heights]
+    slopes = np.array([heights[0], heights[1], np.cos(np.pi * heights[1])])[:, inside] @ cues.T
+    return np.r_[
+        [_layering(cues, height[inside]) for height in heights], slopes.ravel() / inside.sum()
+    ]
 
 
 def texture(faces: Array) -> Array:

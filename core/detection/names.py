@@ -22,7 +22,7 @@ MAP_WORDS = {
     "eac": r"eac",
 }
 TRADE_WORDS = r"env|pano|hdri|cube_?map|360|(?<![a-z])ibl|radiance"
-SKY_WORDS = r"sky|stars|space|nebula|galaxy|milky"
+SKY_WORDS = r"sky|stars|star_?(field|map)|space|nebula|galaxy|milky"
 CUBE_WORDS = r"cube|cross|strip"
 
 

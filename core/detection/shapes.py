@@ -1,6 +1,7 @@
 """Which layouts a picture's proportions allow."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from ..formats.image import Image
 from ..layouts import LAYOUTS, WHOLE, Layout, Region
@@ -79,4 +80,6 @@ def _has_two_rows(subject: Subject) -> bool:
 
 
 def _explained(subject: Subject, found: list[Candidate]) -> list[Candidate]:
-    return [one.after(parts.REASONS[subject.part]) for one in found] if subject.part else found
+    if not subject.part:
+        return found
+    return [replace(one, part=subject.part).after(parts.REASONS[subject.part]) for one in found]

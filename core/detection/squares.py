@@ -6,20 +6,23 @@ import numpy as np
 
 from ..arrays import Array
 from ..layouts import LayoutSpec
-from ..projections import PROJECTIONS, texels
+from ..projections import PROJECTIONS, find, texels
 from . import cues
 from .candidate import Candidate, Subject, those, vector
 from .seams import side_scores
 from .thumbnails import NOISE, grey, halved, level, median, ratio
 
-MAPS = {
-    "mirror_ball": "It is stretched as a ball stretches its surroundings.",
-    "angular": "Its lines are straightest as an angular map.",
-    "fisheye": "It is stretched as a lens stretches it.",
-    "dome": "Its horizon runs round the rim.",
-    "octahedral": "Its horizon is a diamond.",
-    "octahedral_equal_area": "Its lines are straightest with equal areas.",
-}
+READINGS = (
+    ("mirror_ball", None, "It is stretched as a ball stretches its surroundings."),
+    ("angular", None, "Its lines are straightest as an angular map."),
+    ("fisheye", None, "It is stretched as a lens stretches it."),
+    ("dome", None, "Its horizon runs round the rim."),
+    ("dome", 360, "Its horizon is a ring, with the ground outside it."),
+    ("octahedral", None, "Its horizon is a diamond."),
+    ("octahedral_equal_area", None, "Its lines are straightest with equal areas."),
+)
+"""Each map, its field of view where that is not the usual one, and what speaks for it."""
+MAPS = {name for name, _, _ in READINGS}
 ANGLES = texels.centres(192) * 2 * np.pi
 RINGS = (0.3, 0.5, 0.65, 0.78, 0.88, 0.95, 1.02, 1.1)
 """The radii between the zones that are measured. The rim is at 1."""
@@ -39,19 +42,19 @@ def candidates(subject: Subject) -> list[Candidate]:
         _zones(image),
         _fourfold(image),
         cues.layering(small),
-        cues.fits([PROJECTIONS[name] for name in MAPS], image),
+        cues.fits([find(name, fov) for name, fov, _ in READINGS], image),
         cues.texture(small),
         [level(abs(small - other).mean()) for other in (small[:, ::-1], small[:, :, ::-1])],
     )
     found = []
-    for output, (name, reason) in enumerate(MAPS.items()):
+    for output, (name, fov, reason) in enumerate(READINGS):
         is_disc = PROJECTIONS[name].is_disc
         reasons = {
             "It is a disc with empty corners.": is_disc and disc[0] < level(NOISE),
             "Each edge mirrors about its middle.": not is_disc and costs.mean() < 0.5,
             reason: True,
         }
-        spec = LayoutSpec(name, projection=name, crop=subject.crop)
+        spec = LayoutSpec(name, projection=name, fov=fov, crop=subject.crop)
         found.append(Candidate(spec, "square", features, output, those(reasons)))
     return found
 

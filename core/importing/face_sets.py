@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from os.path import commonprefix
+from itertools import takewhile
 from pathlib import Path
 
 import numpy as np
@@ -270,10 +270,10 @@ class Folder:
 
 
 def set_of_six(paths: Sequence[Path]) -> FaceSet:
-    """Each name may hold a face's word among others, as right1 does. If not, only seams can tell."""
+    """Each name may hold a face's word among others, as right1 does. If not, seams must tell."""
     stems = [path.stem for path in paths]
-    before = commonprefix(stems)
-    after = commonprefix([stem[len(before) :][::-1] for stem in stems])[::-1]
+    before = _shared_start(stems)
+    after = _shared_start([stem[len(before) :][::-1] for stem in stems])[::-1]
     own = [normalized(stem[len(before) : len(stem) - len(after)]) for stem in stems]
     for words, convention in FAMILIES:
         holders = [[n for n, text in enumerate(own) if word in text] for word in words]
@@ -282,6 +282,11 @@ def set_of_six(paths: Sequence[Path]) -> FaceSet:
             return FaceSet(named, tuple(words), convention, (before, after))
     in_order = tuple(sorted(paths, key=_natural_order))
     return FaceSet(in_order, (), "gl", (before, after), is_vague=True)
+
+
+def _shared_start(texts: Sequence[str]) -> str:
+    columns = takewhile(lambda letters: len(set(letters)) == 1, zip(*texts, strict=False))
+    return "".join(letters[0] for letters in columns)
 
 
 def _places(word: str, stem: str) -> Iterator[tuple[str, str]]:

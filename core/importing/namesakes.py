@@ -35,8 +35,11 @@ class Namesakes:
         shape = self.shape_of(path) if 6 <= len(keys) <= FEW else None
         if not shape or shape[0] != shape[1]:
             return []
-        found = [self.paths[one] for one in keys if self.shape_of(self.paths[one]) == shape]
-        return found if len(found) == 6 else []
+        shapes = {self.paths[one]: self.shape_of(self.paths[one]) for one in keys}
+        same = [one for one, own in shapes.items() if own == shape]
+        # A plain top or bottom is often stored smaller.
+        squares = [one for one, own in shapes.items() if own and own[0] == own[1]]
+        return next((found for found in (same, squares) if len(found) == 6), [])
 
     def _beginning_with(self, start: str) -> range:
         return range(*(bisect_left(self.keys, start + end) for end in ("", "\U0010ffff")))

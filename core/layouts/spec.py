@@ -76,6 +76,8 @@ class LayoutSpec:
             return self.label
         if self.lenses != other.lenses:
             return self._lens_note() or "Lenses upright"
+        if self.fov != other.fov:
+            return self.label
         if self.span != other.span:
             return self._coverage() or "Whole sphere"
         if self.arrangement == other.arrangement:
@@ -95,6 +97,7 @@ class LayoutSpec:
         if self.projection != layout.projection:
             parts.append(PROJECTIONS[self.projection].label)
         notes = {
+            "360°": self.fov == 360,
             "cropped": self.crop != WHOLE,
             self._coverage().lower(): self.span != WHOLE,
             "mirrored": self.mirror,

@@ -373,3 +373,38 @@ def test_a_floor_that_joins_nothing_does_not_stop_a_repair(tmp_path, seed):
     order = np.random.default_rng(seed).permutation(list(GL))
     sky = skysmith.load(write(tmp_path / "sky.png", np.hstack([cells[name] for name in order])))
     assert any(np.array_equal(np.rot90(sky.faces[2], turn), cells["U"]) for turn in range(4))
+
+
+@pytest.mark.parametrize("suffix", ["hdr", "jpg"])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_place_that_looks_the_same_both_ways_is_no_stereo_pair(tmp_path, suffix, seed):
+    def street(directions):
+        ahead, aside, up = np.moveaxis(directions, -1, 0)
+        return landscape(np.stack([abs(ahead + 0.03), abs(aside - 0.02), up], axis=-1), seed)
+
+    light = painted("latlong", 256, street).faces[0]
+    pixels = light if suffix == "hdr" else encode(light, "linear", np.uint8)
+    found = skysmith.detect(write(tmp_path / f"a.{suffix}", pixels))
+    assert (found.layout, found.crop, found.span) == ("latlong", (0, 0, 1, 1), (0, 0, 1, 1))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_whole_sphere_seen_looking_up(tmp_path, seed):
+    across, down = np.meshgrid(*[2 * texels.centres(320) - 1] * 2)
+    radius, bearing = np.hypot(across, down), np.arctan2(-across, down)
+    flat = np.sin(np.pi * radius)
+    rays = np.stack([flat * np.cos(bearing), flat * np.sin(bearing), np.cos(np.pi * radius)], -1)
+    light = np.where(radius[..., None] < 1, landscape(rays, seed), 1).astype(np.float32)
+    path = write(tmp_path / "a.png", encode(light, "linear", np.uint8))
+    assert skysmith.detect(path).label == "Dome, 360°"
+    assert error(skysmith.load(path), seed) < RIGHT
+
+
+@pytest.mark.parametrize("share", [0, 0.5, 1])
+@pytest.mark.parametrize("rows", [".U../LFRB/.D..", ".U./LFR/.D./.b.", "RLU/DFB"])
+def test_a_sheet_between_white_bars_on_a_square(tmp_path, rows, share):
+    pixels = sheet(rows)
+    spare = max(pixels.shape) - np.array(pixels.shape[:2])
+    bars = [(round(one * share), round(one * (1 - share))) for one in spare]
+    path = write(tmp_path / "a.png", np.pad(pixels, [*bars, (0, 0)], constant_values=255))
+    assert error(skysmith.load(path)) < RIGHT

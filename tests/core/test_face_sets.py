@@ -80,6 +80,12 @@ def test_faces_named_in_any_language_are_found_from_one(tmp_path, words):
     assert sum(bool(one.written) for one in outcomes) >= 2 and len(outcomes) == 3
 
 
+def test_namesakes_may_have_smaller_poles(tmp_path):
+    paths = write_set(tmp_path, "cielo_{}.png", "est ovest sopra sotto nord sud")
+    write(paths[2], faces(32)["U"])
+    assert error(skysmith.load(paths[0]), any_heading=True) < RIGHT
+
+
 @pytest.mark.parametrize("is_damaged", [False, True])
 def test_six_balls_named_alike_stay_six_skies(tmp_path, is_damaged):
     for number, word in enumerate(["clay", "gold", "jade", "lead", "rust", "zinc"]):

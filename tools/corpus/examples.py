@@ -59,6 +59,11 @@ class Camera:
         self.step = np.uint8(random.choice([1, 24], p=(0.96, 0.04)))
         self.floor = random.choice([-2, -0.9, 0], p=(0.87, 0.07, 0.06)) if self.has_horizon else -2
         self.plain = damage.filler(random) // random.choice([1, 3])
+        if self.has_horizon and self.chance(0.1):  # Other planets' skies are not blue.
+            self.gain *= random.uniform(0.3, 1.5, 3).astype("f4")
+        self.night = random.uniform(0.05, 0.3) if self.has_horizon and self.chance(0.05) else 1
+        self.is_hall = self.has_horizon and self.chance(0.07)
+        self.hall = random.choice([-1, 1], 2), random.normal(0, 0.03, 2), random.uniform(0.7, 1.2)
 
     def blur(self) -> None:
         """As in an irradiance map, or a rough mip."""
@@ -68,7 +73,8 @@ class Camera:
     def see(self, x: Array, y: Array, z: Array, tilt: float = 0) -> Array:
         matrix = self.turn @ rotation_matrix(0, *self.random.normal(0, tilt, 2))
         rays = np.stack(np.broadcast_arrays(x, y, z), axis=-1).astype("f4") @ matrix.T.astype("f4")
-        light = self.sky.sample(rays) * self.gain
+        light = self.sky.sample(self._in_a_hall(rays) if self.is_hall else rays) * self.gain
+        light *= 1 + (self.night - 1) * np.clip(10 * rays[..., 2:], 0, 1)
         if self.grain and not self.is_blurred:
             busy = np.minimum(
                 8 * abs(light - np.roll(light, 1, axis=-2))[..., 1:2], light[..., 1:2]
@@ -77,6 +83,14 @@ class Camera:
         pixels = encode(light, "linear", np.uint8) // self.step * self.step
         pixels[rays[..., 2] < self.floor] = self.plain
         return pixels
+
+    def _in_a_hall(self, rays: Array) -> Array:
+        """From near its middle, a hall or a street looks much the same both ways."""
+        quadrant, off_centre, end_wall = self.hall
+        folded = rays / np.linalg.norm(rays, axis=-1, keepdims=True)
+        is_end = folded[..., :1] > end_wall
+        folded[..., :2] = abs(folded[..., :2] + off_centre) * quadrant * np.where(is_end, -1, 1)
+        return folded
 
     def faces(self, projection: projections.Projection, size: int, tilt: float = 0) -> Array:
         across = texels.centres(size, np.float32)
@@ -128,9 +142,10 @@ def latlong(camera: Camera) -> Example:
 def upper_part(camera: Camera) -> Example:
     aspect = camera.random.choice([4, 2, 3, 3.5, 2.6], p=(0.45, 0.3, 0.09, 0.08, 0.08))
     span = (0, 0, 1, 0.5 if aspect == 2 else 2 / aspect)
-    return Example(
-        "Upper part", [camera.latlong(round(640 / aspect), aspect, span)], _latlong_spec(span=span)
-    )
+    # A little haze is often left below the horizon, to hide behind the terrain.
+    below = camera.random.uniform(0, 0.06) * (span[3] == 0.5 and camera.chance(0.5))
+    pixels = camera.latlong(round(640 / aspect), aspect, (0, 0, 1, span[3] + below))
+    return Example("Upper part", [pixels], _latlong_spec(span=span))
 
 
 def band(camera: Camera, aspect: float = 0) -> Example:
@@ -202,14 +217,30 @@ def mip_atlas(camera: Camera) -> Example:
     return Example("Stereo pair, VR180, mip atlas", [pixels], _latlong_spec(crop=crop))
 
 
-def disc(name: str, camera: Camera) -> Example:
+def _through_a_lens(camera: Camera, name: str, size: int) -> Array:
+    """Hand-held, squeezed towards the rim as real lenses are, and darker there."""
+    random, s = camera.random, texels.centres(size) - 0.5
+    radius = np.minimum(2 * np.hypot(s, s[:, None]), 1) + 1e-6
+    pull = 1 + random.uniform(0, 0.7) * (np.arcsin(0.8 * radius) / np.arcsin(0.8) / radius - 1)
+    lens = projections.find(name, random.uniform(165, 215))
+    rays = lens.direction(0, 0.5 + s * pull, 0.5 + s[:, None] * pull)
+    shade = 1 - random.uniform(0, 0.6) * radius**4
+    shade *= np.clip((1.005 - radius) * random.uniform(25, 200), 0, 1)
+    tilt = random.choice([2, 6, 12]) if name == "fisheye" else 2
+    return (camera.see(*rays, tilt) * shade[..., None]).astype(np.uint8)
+
+
+def disc(name: str, camera: Camera, fov: float | None = None) -> Example:
     random, size = camera.random, camera.random.choice([128, 256, 400, 400])
-    fov = random.choice([180, 180, 190, 170])
-    projection, crop = projections.find(name, fov), WHOLE
-    (pixels,) = camera.faces(projection, size, random.choice([0, 0, 4]))
+    projection, crop = projections.find(name, fov or random.choice([180, 180, 190, 170])), WHOLE
+    is_lens = name in projections.LENSES and not fov and camera.chance(0.55)
+    if is_lens:
+        pixels = _through_a_lens(camera, name, size)
+    else:
+        (pixels,) = camera.faces(projection, size, random.choice([0, 0, 4]))
     if name == "mirror_ball" and camera.chance(0.15):
         pixels = damage.blurred(pixels, random.choice([4, 12]))
-    s, color = texels.centres(size), damage.filler(random) * (name in ("mirror_ball", "angular"))
+    s, color = texels.centres(size), damage.filler(random) * (not is_lens and name != "fisheye")
     outside = ~projection.covers(s, s[:, None])
     if name == "mirror_ball" and camera.chance(0.2):  # A photograph, with the room behind the ball.
         pixels[outside] = camera.see(s - 0.5, np.ones(1) * 1.5, 0.5 - s[:, None])[outside]
@@ -223,10 +254,10 @@ def disc(name: str, camera: Camera) -> Example:
         pixels[outside] = color
         if camera.chance(0.1):
             damage.sign(random, pixels[-size // 8 :, : size // 4])
-        if camera.chance(0.12 if name == "mirror_ball" else 0.2):
+        if camera.chance(0.6 if is_lens else 0.12):
             pixels, crop = damage.framed(random, pixels, color, random.choice([0.04, 0.2]))
     row = "Octahedral" if name.startswith("oct") else projection.label
-    return Example(row, [pixels], LayoutSpec(name, projection=name, crop=crop))
+    return Example(row, [pixels], LayoutSpec(name, projection=name, fov=fov, crop=crop))
 
 
 def dual_fisheye(camera: Camera) -> Example:
@@ -347,6 +378,10 @@ def cube(name: str, camera: Camera) -> Example:
     if camera.chance(0.1):
         faces[3] = damage.filler(random) // 2
         damage.sign(random, faces[3, : size // random.choice([1, size])])
+    if camera.has_horizon and name == "faces" and camera.chance(0.08):
+        # Poles that were retouched, or taken from another sky.
+        for pole in (2, 3)[: random.integers(1, 3)]:
+            faces[pole] = faces[pole, ::-1] * random.uniform(0.6, 1, 3)
     if camera.chance(0.06) and size > 16:
         faces = np.array([damage.stretched(face[2:-2, 2:-2], size, size) for face in faces])
     places, is_odd = _arrangement(camera, layout, expected, is_named)
@@ -380,8 +415,9 @@ def cube(name: str, camera: Camera) -> Example:
     elif layout.cells and not is_painted and size > 16 and camera.chance(0.25):
         if camera.chance(0.3):
             pixels = damage.stretched(pixels, 4 * size, 4 * size)
-        elif camera.chance(0.25):
-            pixels, crop = damage.squared(random, pixels, color)
+        elif camera.chance(0.3):
+            bars = color if camera.chance(0.6) else damage.filler(random)
+            pixels, crop = damage.squared(random, pixels, bars)
             truth = replace(truth, crop=crop)
         else:
             pixels, crop = damage.framed(random, pixels, color, random.choice([0.05, 0.17]))
@@ -393,6 +429,9 @@ def cube(name: str, camera: Camera) -> Example:
         )
     elif name == "grid_3x2" and camera.chance(0.06):
         pixels, truth = np.vstack([pixels, pixels]), replace(truth, crop=(0, 0, 1, 0.5))
+    elif name == "grid_3x2" and camera.chance(0.06):
+        pixels, crop = damage.squared(random, pixels, color)
+        truth = replace(truth, crop=crop)
     return Example(row, [pixels], truth)
 
 
@@ -430,8 +469,9 @@ SCENES = CHARTS | {
     mip_atlas: 1.5,
     partial(disc, "mirror_ball"): 5,
     partial(disc, "angular"): 3,
-    partial(disc, "fisheye"): 2.5,
-    partial(disc, "dome"): 2.5,
+    partial(disc, "fisheye"): 3,
+    partial(disc, "dome"): 2,
+    partial(disc, "dome", fov=360): 1,
     partial(disc, "octahedral"): 2.5,
     partial(disc, "octahedral_equal_area"): 2,
     partial(other_map, "dual_paraboloid"): 1.3,
@@ -441,12 +481,29 @@ SCENES = CHARTS | {
 }
 
 
+CLOUDS = {
+    latlong: 3,
+    upper_part: 6,
+    partial(disc, "dome"): 3,
+    partial(disc, "dome", fov=360): 0.5,
+    photograph: 1,
+}
+
+
+def _by_one_of(cutters: dict[Cutter, float], camera: Camera) -> Example:
+    shares = np.array(list(cutters.values()))
+    return list(cutters)[camera.random.choice(len(shares), p=shares / shares.sum())](camera)
+
+
 def of_sphere(random: Generator, sky: Environment, kind: str) -> Example:
     cutters = {"sky": SCENES, "globe": ANY_SPHERE, "chart": CHARTS}[kind]
-    shares = np.array(list(cutters.values()))
-    return list(cutters)[random.choice(len(shares), p=shares / shares.sum())](
-        Camera(random, sky, kind)
-    )
+    return _by_one_of(cutters, Camera(random, sky, kind))
+
+
+def of_clouds(random: Generator, sky: Environment) -> Example:
+    camera = Camera(random, sky, "sky")
+    camera.is_hall = False
+    return _by_one_of(CLOUDS, camera)
 
 
 def of_band(random: Generator, sky: Environment) -> Example:
@@ -498,17 +555,25 @@ def of_other(random: Generator, pixels: Array, earlier: list[Array]) -> Example:
         view[: len(thing), : thing.shape[1]][is_drawn] = thing[is_drawn]
         return Example("", [scene], None)
     if style < 0.39:
-        return Example("", [_ball(random, pixels)], None)
-    if style > 0.93 and len(earlier) >= 12:
+        return Example(
+            "", [_ball(random, pixels, damage.filler(random), random.choice([0.1, 0.3]))], None
+        )
+    if style < 0.42:  # Mirrored, to make it tile or as an ornament.
+        quarter = damage.stretched(pixels, 128, 128)
+        return Example("", [np.pad(quarter, ((0, 128), (0, 128), (0, 0)), "symmetric")], None)
+    if style > 0.91 and len(earlier) >= 12:
         kin = (
             earlier[-12:]
             if random.integers(3)
             else [np.roll(pixels, n * height // 40, axis=0) for n in range(12)]
         )
+        if random.integers(4) == 0:  # The moon's phases, or a folder of materials.
+            color, margin = damage.filler(random), random.choice([0, 0.1, 0.5])
+            kin = [_ball(random, one, color, margin) for one in kin]
         cells = [damage.stretched(one, 128, 128) for one in kin]
-        columns, rows = [(6, 1), (1, 6), (3, 2), (4, 3), (2, 1), (0, 0), (0, 0), (0, 0)][
-            random.integers(8)
-        ]
+        columns, rows = random.choice(
+            [(6, 1), (1, 6), (3, 2), (4, 3), (2, 1), (4, 2), *[(0, 0)] * 3]
+        )
         if not rows:
             return Example("", cells[:6], None)
         return Example(
@@ -517,13 +582,12 @@ def of_other(random: Generator, pixels: Array, earlier: list[Array]) -> Example:
     return Example("", [pixels], None)
 
 
-def _ball(random: Generator, texture: Array) -> Array:
+def _ball(random: Generator, texture: Array, color: Array, margin: float) -> Array:
     """A planet, or a material's preview: a lit ball that reflects nothing."""
     x, y = np.meshgrid(*[2 * texels.centres(256) - 1] * 2)
     z = np.sqrt(np.maximum(1 - x * x - y * y, 0))
     s, t = 0.5 + np.arctan2(x, z) / pi, 0.5 + np.arcsin(y) / pi
     paint = damage.stretched(texture, 257, 257)[(t * 256).astype(int), (s * 256).astype(int)]
     lit = np.clip(0.3 + 0.7 * z + random.normal(0, 0.4) * x - 0.4 * y, 0.1, 1)
-    color = damage.filler(random)
     pixels = np.where(z[..., None] > 0, paint * lit[..., None], color).astype(np.uint8)
-    return damage.framed(random, pixels, color, random.choice([0.1, 0.3]))[0]
+    return damage.framed(random, pixels, color, margin)[0]

@@ -4,6 +4,8 @@ import hashlib
 import pickle
 import zlib
 from collections.abc import Iterator
+from itertools import groupby
+from multiprocessing import Pool
 from pathlib import Path
 from typing import NamedTuple
 
@@ -43,15 +45,24 @@ def cases() -> list[Case]:
     digest = hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()
     cached = CACHE / "corpus" / f"cases-{digest[:8]}.pickle"
     if not cached.exists():
-        found = [measure(source, example) for source, example in cut(sources.gather())]
+        runs = [list(run) for _, run in groupby(sources.gather(), lambda one: one.group)]
+        found = []
+        with Pool() as pool:
+            for number, some in enumerate(pool.imap(_measure_all, runs), 1):
+                print(f"\r{number} of {len(runs)} sources", end="", flush=True)
+                found += some
+        print()
         cached.write_bytes(pickle.dumps(found))
     return pickle.loads(cached.read_bytes())
 
 
+def _measure_all(run: list[sources.Source]) -> list[Case]:
+    return [measure(source, example) for source, example in cut(run)]
+
+
 def cut(gathered: list[sources.Source]) -> Iterator[tuple[sources.Source, Example]]:
     earlier: list[Array] = []
-    for number, source in enumerate(gathered):
-        print(f"\r{number + 1} of {len(gathered)} sources", end="", flush=True)
+    for source in gathered:
         random, content = np.random.default_rng(zlib.crc32(source.name.encode())), source.load()
         for _ in range(source.count):
             if source.kind == "other":
@@ -61,6 +72,8 @@ def cut(gathered: list[sources.Source]) -> Iterator[tuple[sources.Source, Exampl
                 example = Example("", [content], None)
             elif source.kind == "band":
                 example = examples.of_band(random, content)
+            elif source.kind == "clouds":
+                example = examples.of_clouds(random, content)
             elif source.kind == "square":
                 example = examples.of_square(random, content)
             elif source.kind == "matcap":
@@ -69,7 +82,6 @@ def cut(gathered: list[sources.Source]) -> Iterator[tuple[sources.Source, Exampl
                 example = examples.of_sphere(random, content, source.kind)
             example.pictures = [damage.saved(random, picture) for picture in example.pictures]
             yield source, example
-    print()
 
 
 def measure(source: sources.Source, example: Example) -> Case:
@@ -102,7 +114,7 @@ def is_right(spec: LayoutSpec, truth: LayoutSpec, subject: Subject) -> bool:
             and abs((spec.lenses[8] + spec.lenses[3] + 180) % 360 - 180) < 5
         )
     if not truth.faces:
-        return abs(np.subtract(spec.span, truth.span)).max() < 0.03
+        return spec.fov == truth.fov and abs(np.subtract(spec.span, truth.span)).max() < 0.03
     cells = subject.thumbnails(LAYOUTS[truth.layout], 16, 6)
     seen, true = (arrangements.upright(cells, one.arrangement) for one in (spec, truth))
     return arrangements.difference(seen, arrangements.headings(true)) < arrangements.ALIKE

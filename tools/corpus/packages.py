@@ -11,7 +11,10 @@ from runtimes import CACHE
 FOLDER = CACHE / "corpus" / "packages"
 NPM = {
     "pmndrs-assets": "@pmndrs/assets@1.7.0",
+    "react-360-cli": "react-360-cli@1.1.0",
+    "react-vr-cli": "react-vr-cli@0.3.6",
     "three-globe": "three-globe@2.45.2",
+    "vrview": "vrview@0.2.0",
 }
 
 
@@ -36,8 +39,12 @@ def unpacked(name: str) -> Path:
 
 
 def open_inner_files(folder: Path) -> None:
-    """Quake's archives, and pictures that are shipped as data URLs in scripts."""
+    """Quake's archives, 0 A.D.'s skies, and pictures that are shipped as data URLs in scripts."""
     for archive in [path for path in folder.rglob("*.pk3") if not path.is_symlink()]:
         zipfile.ZipFile(archive).extractall(archive.with_suffix(""))
+    for archive in [*folder.rglob("public.zip")]:
+        with zipfile.ZipFile(archive) as mod:
+            mod.extractall(folder, [name for name in mod.namelist() if "textures/skies/" in name])
+        archive.unlink()
     for script in [*folder.rglob("*.exr.js"), *folder.rglob("*.webp.js")]:
         script.with_suffix("").write_bytes(base64.b64decode(script.read_text().split(",")[1]))

@@ -1,6 +1,7 @@
 """The pictures that examples are cut from. A group is one maker's work, and is held out whole."""
 
 import re
+import warnings
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -11,6 +12,7 @@ import numpy as np
 import renders
 from packages import unpacked
 
+import skysmith
 from skysmith import Environment, SkysmithError
 from skysmith.core.arrays import Array
 from skysmith.core.formats import reader, sanitize
@@ -44,12 +46,29 @@ DOUBTFUL = (
 )
 IN_SPACE = r"space|star|stral|nebula|cyber|mandel|corona|redeclipse|earth|black"
 GLOBES = "callisto europa ganymede io jupiter mars mercury milkyway moon venus earth-clouds"
+# A package, its skies or their top faces, how they are stored, and how many examples each gives.
+EYE = {"layout": "latlong", "crop": (0, 0, 1, 0.5)}
+SKIES = (
+    ("open3d-gui-data", "[!d]*_skybox.ktx", {"convention": "gl"}, 110),
+    ("vrview", "*_2048.jpg", EYE, 80),
+    ("vrview", "coral.jpg", EYE, 60),
+    ("react-vr-cli", "chess-world.jpg", {"layout": "latlong"}, 60),
+    ("react-360-cli", "360_world.jpg", {"layout": "latlong"}, 30),
+    ("stellarium-data", "landscapes/mars/mars.png", {"layout": "latlong"}, 25),
+    ("stellarium-data", "apollo17.png", {"layout": "latlong"}, 25),
+    ("lugaru-data", "Skybox*/Up.jpg", {"convention": "gl"}, 30),
+    ("supertuxkart-data", "magma_sky_t.jpg", {"convention": "compass"}, 30),
+    ("supertuxkart-data", "snowsky_t.jpg", {"convention": "compass"}, 30),
+    ("supertuxkart-data", "generic_*_skybox_top.png", {"faces": "R L U D3 F B"}, 20),
+    ("supertuxkart-data", "genericskybox_top.jpg", {"convention": "luanti"}, 30),
+    ("supertuxkart-data", "summersky_t.jpg", {"convention": "luanti"}, 30),
+)
 
 
 class Source(NamedTuple):
     kind: str
-    """sky, globe (a sphere with no way up), chart, matcap, ramp or other. The kinds square and
-    band are skies that are cut into those layouts only."""
+    """sky, globe (a sphere with no way up), chart, matcap, ramp or other. The kinds square,
+    band and clouds are skies that are cut into some layouts only."""
     group: str
     name: str
     load: Callable[[], Environment | Array]
@@ -63,6 +82,8 @@ def gather() -> list[Source]:
     return [
         *_photographs(),
         *_game_skies(),
+        *_other_skies(),
+        *_clouds(),
         *_globes(),
         *_renders(textures),
         *_matcaps(),
@@ -109,6 +130,29 @@ def _game_skies() -> Iterator[Source]:
                 group = f"{package} {top.parent.name}" if package == GAMES[0] else package
                 kind, count = ("globe", 20) if re.search(IN_SPACE, name) else ("sky", 40)
                 yield Source(kind, group, name, partial(_cube, paths, quake.order), count)
+
+
+def _loaded(path: Path, **options: object) -> Environment:
+    with warnings.catch_warnings(action="ignore"):
+        sky = skysmith.load(path, **options)
+    return sky.convert("cube", 384) if sky.size > 1024 else sky
+
+
+def _other_skies() -> Iterator[Source]:
+    for package, pattern, options, count in SKIES:
+        for path in sorted(unpacked(package).rglob(pattern)):
+            name = f"{path.parent.name} {path.stem}"
+            # A game's skies are by few hands; photographs are each of their own place.
+            group = package if count < 60 else name
+            yield Source("sky", group, name, partial(_loaded, path, **options), count)
+
+
+def _clouds() -> Iterator[Source]:
+    """Photographed skies with no ground."""
+    for number, path in enumerate(sorted(unpacked("0ad-data").rglob("top.dds*"))):
+        load, name = partial(_loaded, path, convention="unity"), path.parent.name
+        yield Source("clouds", f"0ad-data {number // 3}", name, load, 36)
+        yield Source("sky", f"0ad-data {number // 3}", f"{name} whole", load, 14)
 
 
 def _globes() -> Iterator[Source]:
