@@ -9,7 +9,7 @@ import numpy as np
 from ..arrays import Array
 from ..formats.image import Image
 from ..layouts import LAYOUTS, WHOLE, Layout, LayoutSpec, Region
-from ..projections import PROJECTIONS
+from ..projections import LENSES, PROJECTIONS
 from ..projections.cube import FACES
 from . import cubes, metadata, model, names, panoramas, shapes
 from .candidate import Candidate, Subject
@@ -19,7 +19,7 @@ __all__ = ["Detection", "of_faces", "of_image", "of_layout"]
 
 RUNNERS_UP = 4
 # Log odds for what the corpus cannot teach, since its pictures have no names or formats.
-NAMED_MAP, NAMED_SKY, NAMED_CUBE, HIGH_RANGE = 4, 1.5, 1.5, 3
+NAMED_MAP, NAMED_SKY, NAMED_CUBE, HIGH_RANGE, LENS = 4, 1.5, 1.5, 3, 4
 TURNED, STATED_ORDER = 1.5, 3
 AGAINST_NAMES = 0.45
 """The most confidence that the file named as the floor is the top."""
@@ -100,7 +100,7 @@ def _has_turned_sides(spec: LayoutSpec) -> bool:
 
 
 def _with_hints(found: list[Candidate], path: Path, image: Image) -> list[Candidate]:
-    """Adds the odds that the file's name and range give for its being a sky at all."""
+    """Adds the odds that the file's name, range and lens give."""
     height, width = image.pixels.shape[:2]
     # An unusual profile or a phone's gain map makes floats of any screenshot or snapshot.
     is_high_range = image.pixels.dtype.kind == "f" and "ICCProfile" not in image.metadata
@@ -110,14 +110,16 @@ def _with_hints(found: list[Candidate], path: Path, image: Image) -> list[Candid
     cube = NAMED_SKY * (is_trade or is_sky) + NAMED_CUBE * names.has(names.CUBE_WORDS, path)
     # Two eyes are squeezed into 2:1 only for video, so high range speaks against that.
     is_frame = 1.7 < width / height < 2.1
-    return [
-        _lifted(
-            one,
-            HIGH_RANGE * (is_high_range and not (is_frame and one.part == "eye"))
-            + (cube if one.network == "cube" else other),
+    is_lens = metadata.has_fisheye_lens(image)
+
+    def hint(one: Candidate) -> float:
+        return (
+            (cube if one.network == "cube" else other)
+            + HIGH_RANGE * (is_high_range and not (is_frame and one.part == "eye"))
+            + LENS * (is_lens and one.spec.layout in LENSES and not one.spec.fov)
         )
-        for one in found
-    ]
+
+    return [_lifted(one, hint(one)) for one in found]
 
 
 def _lifted(one: Candidate, log_odds: float) -> Candidate:

@@ -1,4 +1,4 @@
-"""Layouts that a file states outright."""
+"""What a file states about its layout."""
 
 from math import atan, isfinite, pi, tau
 from typing import Any
@@ -9,6 +9,8 @@ from .result import Detection
 
 LEVEL = 0.05
 """Degrees of pose that are not worth resampling for."""
+FISHEYE = 12
+"""The longest lens that draws a whole circle on 35 mm film, in millimetres."""
 
 
 def stated(image: Image) -> Detection | None:
@@ -18,6 +20,13 @@ def stated(image: Image) -> Detection | None:
         or _from_openexr(image.metadata, width / height)
         or _from_gpano(image.metadata, width / height)
     )
+
+
+def has_fisheye_lens(image: Image) -> bool:
+    """Phones and compact cameras have short lenses too, but give an equivalent or name none."""
+    tags = image.metadata
+    own = _number(tags, "Exif:FocalLength") if "Exif:LensModel" in tags else None
+    return 0 < (_number(tags, "Exif:FocalLengthIn35mmFilm") or own or 0) <= FISHEYE
 
 
 def _from_note(text: str, aspect: float) -> Detection | None:

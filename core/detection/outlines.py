@@ -8,6 +8,7 @@ import numpy as np
 from ..arrays import Array
 from ..formats.color import encode
 from ..layouts import WHOLE, Layout
+from ..projections import texels
 from .candidate import EXACT, PICTURE, Subject
 from .thumbnails import NOISE, grey, median, picked
 
@@ -70,7 +71,37 @@ def disc(subject: Subject) -> Subject | None:
 
 
 def is_cross(subject: Subject, layout: Layout) -> bool:
-    return _lines_of(subject, layout) is not None
+    """By its outline, or where a plain ground hides that, by its empty cells."""
+    if _lines_of(subject, layout) is not None:
+        return True
+    is_filled = foreground(subject.thumbnails()[0])
+    rows = np.array_split(is_filled, layout.rows)
+    shares = np.ravel(
+        [[one.mean() for one in np.array_split(row, layout.columns, 1)] for row in rows]
+    )
+    used = [cell for cell, _ in layout.arrangement("gl")]
+    return bool(np.delete(shares, used).max() < 0.1 and (shares[used] > 0.3).sum() >= 4)
+
+
+def between_bars(subject: Subject, layout: Layout) -> Subject | None:
+    """A sheet that was padded to a square, for engines that want powers of two."""
+    share, places = min(layout.aspect, 1 / layout.aspect), texels.centres(128)
+    if subject.misfit(1) >= EXACT or share < 0.6:
+        return None
+    image = subject.thumbnails()[0]
+    lines, found = image if layout.aspect > 1 else image.swapaxes(0, 1), []
+    for start in np.linspace(0, 1 - share, 3).tolist():
+        depth = share / 2 - abs(places - start - share / 2)
+        bars = lines[depth < -0.01]
+        if abs(bars - bars[0, 0]).mean() < NOISE:
+            rims = lines[depth > 0.01][[0, -1]]
+            found.append((abs(rims - bars[0, 0]).mean(), start))
+    # The sheet reaches at least one of its bars, though its ground may be of their colour.
+    contrast, start = max(found, default=(0, 0))
+    if contrast < 3 * NOISE:
+        return None
+    crop = (0, start, 1, start + share) if layout.aspect > 1 else (start, 0, start + share, 1)
+    return Subject(subject.images, crop, "outlined", 0.5)
 
 
 def cross(subject: Subject, layout: Layout) -> Subject | None:

@@ -9,7 +9,7 @@ from ..layouts import Region
 from ..layouts.cells import cropped
 from ..projections import texels
 from .candidate import EXACT, PICTURE, Subject
-from .thumbnails import NOISE, halved, likeness, picked
+from .thumbnails import halved, likeness, picked
 
 REASONS = {
     "eye": "Its halves are alike, so it is a stereo pair; the first eye is used.",
@@ -30,8 +30,6 @@ def of(whole: Subject) -> Iterator[Subject]:
     if length in (8, 12, 16) and whole.misfit(1 / length if is_tall else length) < EXACT:
         yield Subject(whole.images, _region(is_tall, 0, 6 / length), "padded")
         return
-    if whole.misfit(1) < EXACT:
-        yield from _between_bars(whole)
     for is_down, share in product((False, True), (1 / 2, 2 / 3)):
         factor = share if is_down else 1 / share
         has_shape = any(whole.misfit(aspect * factor) < EXACT for aspect in ASPECTS)
@@ -46,19 +44,6 @@ def of(whole: Subject) -> Iterator[Subject]:
 def _region(is_down: bool, start: float, end: float, low: float = 0, high: float = 1) -> Region:
     """From `start` to `end` along one axis, and from `low` to `high` along the other."""
     return (low, start, high, end) if is_down else (start, low, end, high)
-
-
-def _between_bars(whole: Subject) -> Iterator[Subject]:
-    """A sheet on a square, for engines that want powers of two."""
-    image, places = whole.thumbnails()[0], texels.centres(128)
-    for is_down, share, before in product((False, True), (3 / 4, 2 / 3), (0, 0.5, 1)):
-        lines, start = image if is_down else image.swapaxes(0, 1), before * (1 - share)
-        depth = share / 2 - abs(places - start - share / 2)
-        bars, rim = lines[depth < -0.01], lines[(depth > 0.01) & (depth < 0.02)]
-        # Where the bars run on into a cross's filler, its outline tells more.
-        differs = abs(rim - bars[0, 0]).max(axis=-1) > 5 * NOISE
-        if abs(bars - bars[0, 0]).mean() < NOISE and differs.mean() > 0.9:
-            yield Subject(whole.images, _region(is_down, start, start + share), "outlined", 1)
 
 
 def _eye(whole: Subject, is_down: bool) -> Subject:

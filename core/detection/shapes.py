@@ -65,9 +65,11 @@ def _of_any_layout(subject: Subject, is_outlined: bool) -> Iterator[Candidate]:
         # Video frames stretch a 3 x 2 grid to 16:9 or 2:1, and games a cross to a square.
         is_video = layout.name == "grid_3x2" and 1.55 < aspect < 2.05
         is_stretched = is_cross and outlines.is_cross(subject, layout)
+        if is_outlined and not is_stretched:
+            outlined = outlines.between_bars(subject, layout)
         sheet, misfit = outlined or subject, subject.misfit(layout.aspect)
         is_stretched = is_stretched or (is_video and _has_two_rows(subject))
-        if (misfit < 0.08 or is_stretched) and sheet.has_room(layout):
+        if (misfit < 0.08 or is_stretched or outlined) and sheet.has_room(layout):
             found = cubes.candidates(sheet, layout, "youtube" if is_video else "gl")
             shape = those({f"Its shape is {layout.columns}:{layout.rows}.": misfit < EXACT})
             yield from _explained(sheet, [one.after(*shape) for one in found])

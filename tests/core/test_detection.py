@@ -100,6 +100,18 @@ def test_a_half_sphere_is_among_the_sidebars_choices_and_its_name_decides(tmp_pa
     assert skysmith.detect(write(tmp_path / f"{name}.png", half_sphere(name, seed))).layout == name
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_fisheye_lens_in_exif_speaks_for_a_fisheye(tmp_path, seed):
+    photo = np.pad(half_sphere("fisheye", seed), ((12, 12), (80, 80), (0, 0)))
+    lens = {"Exif:LensModel": "8mm", "Exif:FocalLength": 8.0}
+    plain, slr, phone = (
+        skysmith.detect(write(tmp_path / "a.jpg", photo, **tags))
+        for tags in ({}, lens, lens | {"Exif:FocalLengthIn35mmFilm": 26})
+    )
+    assert (slr.layout, slr.is_sure) == ("fisheye", True)
+    assert phone.confidence == plain.confidence < slr.confidence
+
+
 @pytest.mark.parametrize("rows", [slice(0, 128), slice(64, 192)], ids=["upper half", "band"])
 def test_a_wide_panorama_keeps_its_horizon(tmp_path, rows):
     (whole,) = stored("latlong", 256)
@@ -344,6 +356,18 @@ def test_two_eyes_squeezed_into_a_video_frame(tmp_path, axis, width):
 def test_a_cross_on_a_square_canvas(tmp_path, above):
     pixels = np.pad(sheet(".U../LFRB/.D.."), ((above, 64 - above), (0, 0), (0, 0)))
     assert error(skysmith.load(write(tmp_path / "a.png", pixels))) < RIGHT
+
+
+@pytest.mark.parametrize("is_stretched", [False, True])
+def test_a_cross_on_a_square_whose_ground_is_as_black_as_its_filler(tmp_path, is_stretched):
+    pixels = sheet(".U../LFRB/....")
+    pixels[96:] = 0
+    rows = np.arange(256) * 3 // 4
+    square = pixels[rows] if is_stretched else np.pad(pixels, ((0, 64), (0, 0), (0, 0)))
+    sky = skysmith.load(write(tmp_path / "a.png", square))
+    upward = np.array([[1, 0.3, 0.5], [-0.4, 1, 0.6], [0.1, 0.2, 1], [-1, -0.5, 0.4]])
+    truth = landscape(upward / np.linalg.norm(upward, axis=1, keepdims=True))
+    assert abs(sky.sample(upward) - truth).max() < 0.05
 
 
 @pytest.mark.parametrize("seed", range(6))

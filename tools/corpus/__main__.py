@@ -1,6 +1,6 @@
 """Gathers the detection corpus, scores the model on held-out sources, and fits it on all.
 
-The first run downloads about 2.5 GB with apt-get and npm. See docs/measurements.md.
+The first run downloads about 4 GB with apt-get and npm. See docs/measurements.md.
 """
 
 import argparse
@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 ROOT = Path(__file__).resolve().parents[2]
-HIDDEN = 32
+HIDDEN = 64
 
 
 def main() -> None:

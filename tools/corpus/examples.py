@@ -117,7 +117,7 @@ def _latlong_spec(**fields: tuple) -> LayoutSpec:
 def latlong(camera: Camera) -> Example:
     random = camera.random
     aspect = random.choice(
-        [2, 1, 16 / 9, 1.5, 2.05, 3, 4], p=(0.905, 0.015, 0.02, 0.005, 0.02, 0.027, 0.008)
+        [2, 1, 16 / 9, 1.5, 2.05, 3, 4], p=(0.91, 0.015, 0.02, 0.005, 0.02, 0.027, 0.003)
     )
     pixels = camera.latlong(
         random.choice([32, 64, 128, 256, 384], p=(0.04, 0.06, 0.15, 0.35, 0.4)), aspect
@@ -181,6 +181,7 @@ def stereo(camera: Camera) -> Example:
 
 
 def vr180(camera: Camera) -> Example:
+    camera.is_hall = False  # Each half of one would wrap round, as real eyes do not.
     truth, eye = (
         LayoutSpec("vr180", projection="latlong"),
         camera.latlong(320, 1, (0.25, 0, 0.75, 1)),

@@ -223,7 +223,7 @@ def _others() -> Iterator[Source]:
         for path, _ in zip(large, range(count), strict=False):
             # Photographs are few, and are the likeliest to be mistaken for panoramas.
             yield Source(
-                "other", package, path.name, partial(_readable, path), 1 + 5 * (count < 50)
+                "other", package, path.name, partial(_readable, path), 2 + 4 * (count < 50)
             )
 
 
