@@ -12,7 +12,7 @@ from ..layouts import LAYOUTS, WHOLE, Layout, LayoutSpec, Region
 from ..projections import LENSES, PROJECTIONS
 from ..projections.cube import FACES
 from . import cubes, metadata, model, names, panoramas, shapes
-from .candidate import Candidate, Subject
+from .candidate import EXACT, Candidate, Subject
 from .result import Detection
 
 __all__ = ["Detection", "of_faces", "of_image", "of_layout"]
@@ -21,6 +21,8 @@ RUNNERS_UP = 4
 # Log odds for what the corpus cannot teach, since its pictures have no names or formats.
 NAMED_MAP, NAMED_SKY, NAMED_CUBE, HIGH_RANGE, LENS = 4, 1.5, 1.5, 3, 4
 TURNED, STATED_ORDER = 1.5, 3
+BY_NAME = 0.4
+"""The confidence in a gradient of any shape, which may as well end at the horizon."""
 AGAINST_NAMES = 0.45
 """The most confidence that the file named as the floor is the top."""
 
@@ -31,12 +33,16 @@ def of_image(path: Path, image: Image, crop: Region = WHOLE) -> Detection | None
         return stated
     if image.is_cube:
         return _of_container(path, image)
-    if panoramas.is_plain(Subject([image], crop)):
-        spec = LayoutSpec("latlong", projection="latlong", crop=crop)
-        return Detection(spec, reasons=("Its shape is 2:1, and each row is of one colour.",))
+    whole, plain = Subject([image], crop), LayoutSpec("latlong", projection="latlong", crop=crop)
+    if whole.misfit(2) < EXACT and panoramas.is_plain(whole):
+        return Detection(plain, reasons=("Its shape is 2:1, and each row is of one colour.",))
     found = _with_hints(shapes.candidates(image, crop), path, image)
     verdict = _verdict(found, path) if found else None
-    return verdict if verdict and verdict.is_a_sky else None
+    if verdict and verdict.is_a_sky:
+        return verdict
+    if names.has(names.SKY_WORDS, path) and panoramas.is_plain(whole):
+        return Detection(plain, BY_NAME, ("It is called a sky, and each row is of one colour.",))
+    return None
 
 
 def of_faces(

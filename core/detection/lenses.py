@@ -86,10 +86,11 @@ def candidates(subject: Subject, is_chosen: bool = False) -> list[Candidate]:
             )
         )
     if subject.misfit(2) < 5 * EXACT:
-        overlaps = 2 * (fov > 190 and match > 0.5)  # A paraboloid's discs end where they meet.
+        # Few people have paraboloids, and their discs end where they meet.
+        oddness = 0.7 + 2 * (fov > 190 and match > 0.5)
         spec = LayoutSpec("dual_paraboloid", projection="dual_paraboloid", crop=subject.crop)
         reason = "It holds two discs, whose lines are straightest as paraboloids."
-        found.append(Candidate(spec, "lenses", found[0].features, 1, (reason,), oddness=overlaps))
+        found.append(Candidate(spec, "lenses", found[0].features, 1, (reason,), oddness=oddness))
     globes = _numbers(lens._replace(curve=1) for lens in lenses)
     spec = replace(found[0].spec, fov=180, lenses=globes)
     reason = "It holds two discs, whose lines are straightest as views of a globe."

@@ -21,7 +21,7 @@ WARINESS = 1.2
 """Log odds against each supposed mistake: to spoil a good cube is worse than to miss a repair."""
 UPSIDE_DOWN = -4
 """The worst that a top can be judged, as a log chance: studios are lit from any side."""
-LEAST = 0.3
+LEAST = 0.33
 """A picture is refused if the chance that any candidate is right is below this."""
 
 

@@ -58,8 +58,8 @@ def candidates(subject: Subject) -> list[Candidate]:
 
 
 def is_plain(subject: Subject) -> bool:
-    """A 2:1 colour or vertical gradient is a perfect lat-long, though no measurement shows it."""
-    if subject.misfit(2) >= EXACT or not subject.has_room(PICTURE):
+    """A colour or a vertical gradient is a perfect lat-long, though no measurement shows it."""
+    if not subject.has_room(PICTURE):
         return False
     image = subject.thumbnails(samples=1)
     return bool(abs(image - image[:, :, :1]).max() < NOISE)

@@ -89,6 +89,8 @@ FAMILIES = [
 ]
 WORDS = {word for words, _ in FAMILIES for word in words}
 FEWEST_FACES = 3
+BY_SEAMS_ALONE = 0.75
+"""The confidence that makes namesakes a set. A tiling material's six maps come near it."""
 
 
 @dataclass(frozen=True)
@@ -139,7 +141,7 @@ class FaceSet:
 
     def is_one_cube(self, together: detection.Detection, alone: detection.Detection | None) -> bool:
         """For vague names: by how the files read as a set, and how one reads by itself."""
-        is_likely = together.is_a_sky if self.words else together.is_sure
+        is_likely = together.is_a_sky if self.words else together.confidence >= BY_SEAMS_ALONE
         return is_likely and (not alone or together.confidence >= alone.confidence)
 
     def missing_names(self) -> str:

@@ -10,6 +10,8 @@ from ..formats import reader
 
 CROWD = 60
 """Among more files than this, a shared beginning means nothing."""
+WORD = 3
+"""The fewest letters that names do not share by chance."""
 FEW = 12
 """A set may lie beside its preview and other sizes of itself."""
 
@@ -22,16 +24,7 @@ class Namesakes:
 
     def of(self, path: Path) -> list[Path]:
         """The six whose names begin and end most like this one's, or none."""
-        key = _key(path)
-        beginnings = (self._beginning_with(key[:n]) for n in range(len(key), key.index("/"), -1))
-        places = next((one for one in beginnings if len(one) >= 6), range(0))
-        if len(places) > CROWD:
-            return []
-        endings = (
-            [self.keys[place] for place in places if self.keys[place].endswith(key[n:])]
-            for n in range(len(key) + 1)
-        )
-        keys = next((one for one in endings if len(one) >= 6), [])
+        keys = self._most_like(_key(path))
         shape = self.shape_of(path) if 6 <= len(keys) <= FEW else None
         if not shape or shape[0] != shape[1]:
             return []
@@ -40,6 +33,19 @@ class Namesakes:
         # A plain top or bottom is often stored smaller.
         squares = [one for one, own in shapes.items() if own and own[0] == own[1]]
         return next((found for found in (same, squares) if len(found) == 6), [])
+
+    def _most_like(self, key: str) -> list[str]:
+        """The fewest that are six or more. They share a word, unless they are all that there is."""
+        first = key.index("/") + 1
+        lengths = range(len(key), first - 1, -1)
+        start = next((n for n in lengths if len(self._beginning_with(key[:n])) >= 6), first)
+        places = self._beginning_with(key[:start])
+        for end in range(start, len(key) + 1) if len(places) <= CROWD else ():
+            keys = [self.keys[place] for place in places if self.keys[place].endswith(key[end:])]
+            if len(keys) >= 6:
+                is_all = len(keys) == len(self._beginning_with(key[:first]))
+                return keys if is_all or start - first + len(key) - end >= WORD else []
+        return []
 
     def _beginning_with(self, start: str) -> range:
         return range(*(bisect_left(self.keys, start + end) for end in ("", "\U0010ffff")))

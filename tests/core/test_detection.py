@@ -125,6 +125,18 @@ def test_a_stretched_lat_long_is_still_whole(tmp_path):
     assert error(skysmith.load(write(tmp_path / "a.png", pixels))) < RIGHT
 
 
+@pytest.mark.parametrize("width", [1, 16, 200])
+def test_a_gradient_of_any_shape_that_is_called_a_sky(tmp_path, width):
+    column = np.linspace((20, 60, 200), (240, 200, 180), 256).astype(np.uint8)
+    pixels = column[:, None].repeat(width, axis=1)
+    with pytest.warns(skysmith.SkysmithWarning, match="unsure"):
+        sky = skysmith.load(write(tmp_path / "Sky ramp.png", pixels))
+    assert np.array_equal(sky.faces[0], pixels)
+    assert np.allclose(sky.convert("cube", 9).faces[2][4, 4], (0.007, 0.045, 0.578), atol=0.01)
+    with pytest.raises(SkysmithError, match="not look like"):
+        skysmith.load(write(tmp_path / "button.png", pixels))
+
+
 def test_a_tiling_texture_is_refused(tmp_path):
     noise = np.fft.fft2(np.random.default_rng(0).normal(size=(256, 256)))
     waves = np.fft.fftfreq(256)

@@ -72,8 +72,9 @@ def test_six_files_with_meaningless_names(tmp_path):
     ["est ovest sopra sotto nord sud", "右 左 上 下 前 后", "a b c d e f", "11 12 13 14 15 16"],
 )
 def test_faces_named_in_any_language_are_found_from_one(tmp_path, words):
-    sets = [write_set(tmp_path, f"{name}_{{}}.png", words, seed=n) for n, name in enumerate("qz")]
-    write(tmp_path / "q_preview.png", faces(32)["F"])
+    names = ("quay_{}.png", "zoo_{}.png")
+    sets = [write_set(tmp_path, name, words, seed=seed) for seed, name in enumerate(names)]
+    write(tmp_path / "quay_preview.png", faces(32)["F"])
     for seed, paths in enumerate(sets):
         assert error(skysmith.load(paths[3]), seed, any_heading=True) < RIGHT
     outcomes = skysmith.convert([tmp_path], tmp_path / "out", layout="latlong")
