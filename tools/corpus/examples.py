@@ -2,18 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import lru_cache, partial
+from functools import partial
 from math import pi
 
 import damage
 import numpy as np
+from camera import Camera
 from numpy.random import Generator
 
 from skysmith import PROJECTIONS, Environment
 from skysmith.core import projections
 from skysmith.core.arrays import Array
 from skysmith.core.detection import arrangements
-from skysmith.core.formats.color import encode
 from skysmith.core.layouts import LAYOUTS, WHOLE, Arrangement, Layout, LayoutSpec, Placement
 from skysmith.core.orientation import Orientation, rotation_matrix
 from skysmith.core.projections import cylinder, texels
@@ -30,84 +30,6 @@ class Example:
     """For six files: the convention that their names suggest."""
     is_named: bool = False
     missing: int | None = None
-
-
-@lru_cache(maxsize=1)
-def _blurred(sky: Environment) -> Environment:
-    return sky.convert("cube", 3).convert("octahedral", 24).convert("cube", 32)
-
-
-class Camera:
-    """Photographs one sky, with its own heading, exposure and tint."""
-
-    def __init__(self, random: Generator, sky: Environment, kind: str) -> None:
-        self.random, self.sky, self.has_horizon = random, sky, kind == "sky"
-        self.is_blurred = False
-        if kind != "chart" and random.uniform() < 0.05:
-            self.blur()
-        is_square = kind == "chart" or random.uniform() < 0.45
-        self.turn = rotation_matrix(
-            90 * random.integers(4) if is_square else random.uniform(0, 360)
-        )
-        self.turn = self.turn * [1, random.choice([1, -1]), 1]
-        middle = np.median(sky.sample(random.normal(size=(200, 3)))) + 1e-3
-        gain = 0.2 / middle if sky.dtype.kind == "f" and middle > 0.03 and kind == "sky" else 1
-        self.gain = (gain * 2 ** random.normal(0, 0.6) * random.uniform(0.85, 1.15, 3)).astype("f4")
-        # A large photograph's fine detail reaches a thumbnail as noise.
-        self.grain = random.choice([0, 0, 0, 0.1, 0.25, 0.5]) * self.has_horizon
-        # Cartoons have few tones.
-        self.step = np.uint8(random.choice([1, 24], p=(0.96, 0.04)))
-        self.floor = random.choice([-2, -0.9, 0], p=(0.87, 0.07, 0.06)) if self.has_horizon else -2
-        self.plain = damage.filler(random) // random.choice([1, 3])
-        if self.has_horizon and self.chance(0.1):  # Other planets' skies are not blue.
-            self.gain *= random.uniform(0.3, 1.5, 3).astype("f4")
-        self.night = random.uniform(0.05, 0.3) if self.has_horizon and self.chance(0.05) else 1
-        self.is_hall = self.has_horizon and self.chance(0.07)
-        self.hall = random.choice([-1, 1], 2), random.normal(0, 0.03, 2), random.uniform(0.7, 1.2)
-
-    def blur(self) -> None:
-        """As in an irradiance map, or a rough mip."""
-        if not self.is_blurred:
-            self.sky, self.is_blurred = _blurred(self.sky), True
-
-    def see(self, x: Array, y: Array, z: Array, tilt: float = 0) -> Array:
-        matrix = self.turn @ rotation_matrix(0, *self.random.normal(0, tilt, 2))
-        rays = np.stack(np.broadcast_arrays(x, y, z), axis=-1).astype("f4") @ matrix.T.astype("f4")
-        light = self.sky.sample(self._in_a_hall(rays) if self.is_hall else rays) * self.gain
-        light *= 1 + (self.night - 1) * np.clip(10 * rays[..., 2:], 0, 1)
-        if self.grain and not self.is_blurred:
-            busy = np.minimum(
-                8 * abs(light - np.roll(light, 1, axis=-2))[..., 1:2], light[..., 1:2]
-            )
-            light += self.grain * 2 * busy * self.random.standard_normal(busy.shape, "f4")
-        pixels = encode(light, "linear", np.uint8) // self.step * self.step
-        pixels[rays[..., 2] < self.floor] = self.plain
-        return pixels
-
-    def _in_a_hall(self, rays: Array) -> Array:
-        """From near its middle, a hall or a street looks much the same both ways."""
-        quadrant, off_centre, end_wall = self.hall
-        folded = rays / np.linalg.norm(rays, axis=-1, keepdims=True)
-        is_end = folded[..., :1] > end_wall
-        folded[..., :2] = abs(folded[..., :2] + off_centre) * quadrant * np.where(is_end, -1, 1)
-        return folded
-
-    def faces(self, projection: projections.Projection, size: int, tilt: float = 0) -> Array:
-        across = texels.centres(size, np.float32)
-        face = np.arange(projection.faces)[:, None, None]
-        return self.see(*projection.direction(face, across, across[:, None]), tilt)
-
-    def panorama(self, t: Array, width: int, left: float = 0, right: float = 1) -> Array:
-        s = left + (right - left) * texels.centres(width)
-        rays = projections.LATLONG.direction(0, s.astype("f4"), t[:, None].astype("f4"))
-        return self.see(*rays, tilt=self.random.choice([0, 0, 0, 2]) * self.has_horizon)
-
-    def latlong(self, height: int, aspect: float = 2, span: tuple = WHOLE) -> Array:
-        t = span[1] + (span[3] - span[1]) * texels.centres(height)
-        return self.panorama(t, round(height * aspect), span[0], span[2])
-
-    def chance(self, share: float) -> bool:
-        return self.random.uniform() < share
 
 
 def _latlong_spec(**fields: tuple) -> LayoutSpec:
@@ -531,64 +453,3 @@ def of_matcap(random: Generator, pixels: Array) -> Example:
     return Example(
         "Matcap", [pixels], LayoutSpec("mirror_ball", projection="mirror_ball", crop=crop)
     )
-
-
-def of_other(random: Generator, pixels: Array, earlier: list[Array]) -> Example:
-    """As it is, cut to a sky's shape, or among others on a sheet or in numbered files."""
-    style, (height, width) = random.uniform(), pixels.shape[:2]
-    if style < 0.3:
-        aspect = random.choice([2, 2, 2, 2, 1, 4 / 3, 1.5, 16 / 9, 4, 6, 0.75, 1 / 6])
-        rows, columns = min(height, round(width / aspect)), min(width, round(height * aspect))
-        top, left = random.integers(height - rows + 1), random.integers(width - columns + 1)
-        is_cut = random.integers(3)
-        cut = pixels[top : top + rows, left : left + columns]
-        return Example("", [cut if is_cut else damage.stretched(pixels, rows, columns)], None)
-    if style < 0.36:  # A thing in front of a gradient.
-        ends, t = random.integers(256, size=(2, 3)), texels.centres(256)[:, None, None]
-        scene = (
-            (ends[0] + (ends[1] - ends[0]) * t)
-            .astype(np.uint8)
-            .repeat(random.choice([256, 340, 512]), axis=1)
-        )
-        thing = damage.stretched(pixels, *random.integers(80, 200, 2))
-        view = scene[random.integers(10, 50) :, (scene.shape[1] - thing.shape[1]) // 2 :]
-        is_drawn = abs(thing.astype(int) - thing[0, 0]).sum(axis=-1) > 30
-        view[: len(thing), : thing.shape[1]][is_drawn] = thing[is_drawn]
-        return Example("", [scene], None)
-    if style < 0.39:
-        return Example(
-            "", [_ball(random, pixels, damage.filler(random), random.choice([0.1, 0.3]))], None
-        )
-    if style < 0.42:  # Mirrored, to make it tile or as an ornament.
-        quarter = damage.stretched(pixels, 128, 128)
-        return Example("", [np.pad(quarter, ((0, 128), (0, 128), (0, 0)), "symmetric")], None)
-    if style > 0.91 and len(earlier) >= 12:
-        kin = (
-            earlier[-12:]
-            if random.integers(3)
-            else [np.roll(pixels, n * height // 40, axis=0) for n in range(12)]
-        )
-        if random.integers(4) == 0:  # The moon's phases, or a folder of materials.
-            color, margin = damage.filler(random), random.choice([0, 0.1, 0.5])
-            kin = [_ball(random, one, color, margin) for one in kin]
-        cells = [damage.stretched(one, 128, 128) for one in kin]
-        columns, rows = random.choice(
-            [(6, 1), (1, 6), (3, 2), (4, 3), (2, 1), (4, 2), *[(0, 0)] * 3]
-        )
-        if not rows:
-            return Example("", cells[:6], None)
-        return Example(
-            "", [np.vstack([np.hstack(cells[n * columns :][:columns]) for n in range(rows)])], None
-        )
-    return Example("", [pixels], None)
-
-
-def _ball(random: Generator, texture: Array, color: Array, margin: float) -> Array:
-    """A planet, or a material's preview: a lit ball that reflects nothing."""
-    x, y = np.meshgrid(*[2 * texels.centres(256) - 1] * 2)
-    z = np.sqrt(np.maximum(1 - x * x - y * y, 0))
-    s, t = 0.5 + np.arctan2(x, z) / pi, 0.5 + np.arcsin(y) / pi
-    paint = damage.stretched(texture, 257, 257)[(t * 256).astype(int), (s * 256).astype(int)]
-    lit = np.clip(0.3 + 0.7 * z + random.normal(0, 0.4) * x - 0.4 * y, 0.1, 1)
-    pixels = np.where(z[..., None] > 0, paint * lit[..., None], color).astype(np.uint8)
-    return damage.framed(random, pixels, color, margin)[0]

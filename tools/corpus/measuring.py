@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import damage
 import examples
+import non_skies
 import numpy as np
 import sources
 from examples import Example
@@ -66,7 +67,7 @@ def cut(gathered: list[sources.Source]) -> Iterator[tuple[sources.Source, Exampl
         random, content = np.random.default_rng(zlib.crc32(source.name.encode())), source.load()
         for _ in range(source.count):
             if source.kind == "other":
-                example = examples.of_other(random, content, earlier)
+                example = non_skies.of_other(random, content, earlier)
                 earlier = [*earlier[-11:], content]
             elif source.kind == "ramp":
                 example = Example("", [content], None)
