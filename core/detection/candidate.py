@@ -76,12 +76,18 @@ class Subject:
         return float(width * (right - left) / (height * (bottom - top)))
 
     @property
+    def is_tiny(self) -> bool:
+        """So few pixels show no seam and no likeness, which leaves only the exact shape."""
+        return bool(max(self.images[0].pixels.shape[:2]) < 32)
+
+    @property
     def context(self) -> Array:
         return vector([self.part == part for part in PARTS], self.support)
 
     def misfit(self, aspect: float) -> float:
         """How far the shape is from `aspect`, beyond what rounding to pixels explains."""
-        return max(abs(log(self.aspect / aspect)) - 1 / min(self.images[0].pixels.shape[:2]), 0)
+        rounding = 0 if self.is_tiny else 1 / min(self.images[0].pixels.shape[:2])
+        return max(abs(log(self.aspect / aspect)) - rounding, 0)
 
     def cells(self, layout: Layout) -> list[Array]:
         pixels = [image.pixels for image in self.images]

@@ -30,6 +30,8 @@ def of(whole: Subject) -> Iterator[Subject]:
     if length in (8, 12, 16) and whole.misfit(1 / length if is_tall else length) < EXACT:
         yield Subject(whole.images, _region(is_tall, 0, 6 / length), "padded")
         return
+    if whole.is_tiny:
+        return
     for is_down, share in product((False, True), (1 / 2, 2 / 3)):
         factor = share if is_down else 1 / share
         has_shape = any(whole.misfit(aspect * factor) < EXACT for aspect in ASPECTS)

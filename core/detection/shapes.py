@@ -63,7 +63,7 @@ def _of_any_layout(subject: Subject, is_outlined: bool) -> Iterator[Candidate]:
         is_cross = is_outlined and layout.cells and 0.45 < aspect < 2.1
         outlined = outlines.cross(subject, layout) if is_cross else None
         # Video frames stretch a 3 x 2 grid to 16:9 or 2:1, and games a cross to a square.
-        is_video = layout.name == "grid_3x2" and 1.55 < aspect < 2.05
+        is_video = layout.name == "grid_3x2" and 1.55 < aspect < 2.05 and not subject.is_tiny
         is_stretched = is_cross and outlines.is_cross(subject, layout)
         if is_outlined and not is_stretched:
             outlined = outlines.between_bars(subject, layout)

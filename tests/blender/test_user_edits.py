@@ -9,6 +9,7 @@ import pytest
 from mathutils import Euler
 
 import skysmith
+from skysmith.core.formats import reader
 from skysmith.core.scene.world import exporting, sky_world
 from support import files
 from support.rendering import add, graded, panorama, render
@@ -136,7 +137,7 @@ def test_a_bake_leaves_the_render_result_alone(scene, sky, tmp_path, include):
     assert result.render_slots.active_index == 1
     result.render_slots.active_index = 0
     result.save_render(str(tmp_path / "after.exr"))
-    assert np.array_equal(skysmith.load(tmp_path / "after.exr").faces[0], before)
+    assert np.array_equal(reader.read(tmp_path / "after.exr").pixels, before)
 
 
 def test_the_users_nodes_stay_wherever_they_are(scene, sky):

@@ -11,7 +11,7 @@ from skysmith.core.orientation import ORIENTATIONS
 from skysmith.core.projections import texels
 from support.containers import dds_bytes
 from support.files import GL, arranged, error, faces, sheet, stored, write
-from support.skies import landscape, painted
+from support.skies import landscape, painted, smooth
 
 RIGHT = 0.012
 OCTAHEDRA = ("octahedral", "octahedral_equal_area")
@@ -135,6 +135,14 @@ def test_a_gradient_of_any_shape_that_is_called_a_sky(tmp_path, width):
     assert np.allclose(sky.convert("cube", 9).faces[2][4, 4], (0.007, 0.045, 0.578), atol=0.01)
     with pytest.raises(SkysmithError, match="not look like"):
         skysmith.load(write(tmp_path / "button.png", pixels))
+
+
+@pytest.mark.parametrize("height", [4, 6])
+@pytest.mark.parametrize("seed", range(8))
+def test_a_lat_long_of_a_few_pixels_is_no_grid_and_no_atlas(tmp_path, height, seed):
+    turn = np.linalg.qr(np.random.default_rng(seed).normal(size=(3, 3)))[0]
+    pixels = painted("latlong", height, lambda d: smooth(d @ turn)).faces[0]
+    assert np.array_equal(skysmith.load(write(tmp_path / "a.exr", pixels)).faces[0], pixels)
 
 
 def test_a_tiling_texture_is_refused(tmp_path):
