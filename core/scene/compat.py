@@ -15,6 +15,8 @@ COMPOSITOR_OUTPUT = "NodeGroupOutput" if _GROUP_COMPOSITOR else "CompositorNodeC
 HAS_IMPORT_HANDLER = hasattr(bpy.app.handlers, "blend_import_post")
 # From 5.0 the window may free F12's GPU context just as a second scene finishes rendering.
 MAY_LOSE_RENDER_CONTEXT = bpy.app.version >= (5, 0)
+# What Cycles shades a surface with that has no material. EEVEE's is always Principled.
+CYCLES_DEFAULT_SHADER = f"ShaderNodeBsdf{'Principled' if bpy.app.version >= (5, 0) else 'Diffuse'}"
 # From 5.0 an output's kind must be chosen before its file format.
 STILL_IMAGE = {"media_type": "IMAGE"} if bpy.app.version >= (5, 0) else {}
 

@@ -910,9 +910,16 @@ def crowd(stage, default=None):
     bpy.data.objects["Pane"].scale /= 2.5
 
 
+def default_material(stage):
+    """What a surface without one looks like. The real thing needs it, to put haze on."""
+    is_diffuse = stage.scene.render.engine == "CYCLES" and bpy.app.version < (5, 0)
+    kind = "ShaderNodeBsdfDiffuse" if is_diffuse else "ShaderNodeBsdfPrincipled"
+    return material(kind) if stage.real else None
+
+
 @case
 def crowd_in_haze(stage):
-    crowd(stage, material("ShaderNodeBsdfPrincipled") if stage.real else None)
+    crowd(stage, default_material(stage))
     haze(stage)
 
 
@@ -938,6 +945,46 @@ def haze_in_mirror(stage):
 def haze_on_scattered_nodes(stage):
     geometry_nodes(stage)
     haze(stage)
+
+
+@case
+def haze_on_bare_nodes(stage):
+    """Meshes that nodes make with no material, which later nodes find by that or by their order."""
+    tree = bpy.data.node_groups.new("Bare", "GeometryNodeTree")
+    tree.interface.new_socket("Geometry", in_out="OUTPUT", socket_type="NodeSocketGeometry")
+    last = tree.nodes.new("NodeGroupOutput").inputs[0]
+    if default := default_material(stage):
+        last = plug(tree, "GeometryNodeReplaceMaterial", last, New=default).inputs[0]
+    row = plug(tree, "GeometryNodeJoinGeometry", last).inputs[0]
+
+    def at(x):
+        return plug(tree, "GeometryNodeTransform", row, Translation=(x, 7, 1.5)).inputs[0]
+
+    plug(tree, "GeometryNodeMeshCone", plug(tree, "GeometryNodeSetMaterial", at(-3)).inputs[0])
+    painted = plug(tree, "GeometryNodeReplaceMaterial", at(-1), New=paint(0.8, 0.1, 0.6))
+    plug(tree, "GeometryNodeMeshUVSphere", painted.inputs[0])
+    pipe = plug(tree, "GeometryNodeCurveToMesh", at(1))
+    plug(tree, "GeometryNodeCurvePrimitiveLine", pipe.inputs[0])
+    plug(tree, "GeometryNodeCurvePrimitiveCircle", pipe.inputs[1])
+    first_six = plug(tree, "GeometryNodeSeparateGeometry", at(3))
+    first_six.domain = "FACE"
+    below = plug(tree, "ShaderNodeMath", first_six.inputs[1])
+    below.operation, below.inputs[1].default_value = "LESS_THAN", 6
+    plug(tree, "GeometryNodeInputIndex", below.inputs[0])
+    pair = plug(tree, "GeometryNodeJoinGeometry", first_six.inputs[0]).inputs[0]
+    plug(tree, "GeometryNodeMeshIcoSphere", plug(tree, "GeometryNodeTransform", pair).inputs[0])
+    plug(tree, "GeometryNodeMeshCube", pair)
+    plug(tree, "GeometryNodeMeshCone", plug(tree, "GeometryNodeTransform", pair).inputs[0])
+    made = stage.add("Made", mesh("plane"), (0, 0, 0), stage.scenery)
+    made.modifiers.new("Bare", "NODES").node_group = tree
+    haze(stage)
+
+
+@case
+def no_haze_yet_on_bare_scenery(stage):
+    for obj in stage.scenery.objects:
+        obj.data.materials.clear()
+    stage.options |= {"haze": True, "haze_amount": 0}
 
 
 # Scenery that is modelled at full size, and shrunk

@@ -22,7 +22,8 @@ class Haze:
         self.group = _new_group(rig)
         self.pool: dict[Any, Any] = {}
         self.default_material = schema.tag(bpy.data.materials.new("Default (skybox)"), parts.PROXY)
-        compat.ensure_shader_tree(self.default_material)
+        shader = "ShaderNodeBsdfPrincipled" if rig.is_eevee else compat.CYCLES_DEFAULT_SHADER
+        _shade_with(self.default_material, shader, {})
         self(self.default_material)
 
     def __call__(self, material: Any) -> None:
@@ -91,11 +92,16 @@ def _new_group(rig: Rig) -> NodeTree:
 
 def _use_nodes(material: Material) -> None:
     """Blender 4 renders a material without nodes from its viewport settings."""
+    looks = {"Metallic": material.metallic, "Roughness": material.roughness}
+    _shade_with(
+        material, "ShaderNodeBsdfPrincipled", {"Base Color": material.diffuse_color} | looks
+    )
+
+
+def _shade_with(material: Material, shader: str, inputs: dict[Any, Any]) -> None:
     nodes = Builder(compat.ensure_shader_tree(material))
     nodes.tree.nodes.clear()
-    looks = {"Metallic": material.metallic, "Roughness": material.roughness}
-    shader = nodes.node("ShaderNodeBsdfPrincipled", {"Base Color": material.diffuse_color, **looks})
-    nodes.node("ShaderNodeOutputMaterial", {"Surface": shader.outputs[0]})
+    nodes.node("ShaderNodeOutputMaterial", {"Surface": nodes.node(shader, inputs).outputs[0]})
 
 
 def _glows(node: Any) -> bool:

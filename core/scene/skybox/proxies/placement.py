@@ -10,7 +10,7 @@ from bpy.types import Light, Material, Object
 from ... import compat
 from ...drivers import Variables, drive, follow
 from .. import shaders
-from . import identity
+from . import bare_meshes, identity
 from .copies import Copier
 from .haze import Haze
 from .materials import MaterialPatch, is_affected
@@ -42,6 +42,8 @@ class Placement(Copier):
     def differs(self, data: Any) -> bool:
         if data.id_type == "MATERIAL":
             return not data.is_grease_pencil and (bool(self.haze) or self._depends_on_place(data))
+        if data.id_type == "NODETREE":
+            return bool(self.haze) and bare_meshes.are_made_by(data)
         is_bare = hasattr(data, "materials") and not data.materials
         return self._depends_on_place(data) or (is_bare and bool(self.haze))
 
@@ -77,6 +79,8 @@ class Placement(Copier):
                     patch.absorb_only()
                 if self.haze:
                     self.haze(proxy)
+            case "NODETREE" if self.haze:
+                bare_meshes.fill(proxy, self.haze.default_material)
             case _ if self.haze and hasattr(proxy, "materials") and not proxy.materials:
                 proxy.materials.append(self.for_empty_slot())
 
