@@ -13,8 +13,8 @@ from ..core.scene.skybox import (
     get_skybox,
     new_skybox,
     remove_skybox,
-    shrinking,
     sync,
+    ties,
 )
 from ..core.scene.skybox.rig import layers, parts
 from ..core.scene.skybox.runtime import editing, handlers
@@ -192,7 +192,7 @@ class SKYSMITH_OT_create_skybox(LevelOperator):
             return "Whatever you add here is scenery"
         skybox = create_skybox(self.scenery(context), scene=context.scene, **given)
         if self.shrink and not skybox.is_shrunk:
-            why = shrinking.obstacle(skybox.scenery.all_objects[:])
+            why = ties.Ties(skybox).obstacle
             self.report({"WARNING"}, f"The scenery keeps its size, as {why}. It looks the same")
         return _status(skybox)
 

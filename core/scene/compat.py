@@ -123,6 +123,8 @@ def node_inputs(modifier: Modifier) -> list[tuple[Any, str | None, str]]:
     properties, and have no attribute."""
     if not hasattr(modifier, "properties"):
         return [(modifier, None, key) for key in modifier.keys()]  # noqa: SIM118
+    if modifier.properties is None:
+        return []
     inputs = modifier.properties.inputs
     sockets = (getattr(inputs, rna.identifier) for rna in inputs.bl_rna.properties)
     return [(socket, "value", "") for socket in sockets if hasattr(socket, "value")]

@@ -171,6 +171,48 @@ def geometry_nodes(stage):
 
 
 @case
+def empty_nodes_modifiers(stage):
+    for obj in (stage.crate, stage.tower):
+        obj.modifiers.new("Empty", "NODES")
+
+
+def instancer(stage, kit, location, home=None):
+    made = stage.add("Instance", None, location, home)
+    made.instance_type, made.instance_collection = "COLLECTION", kit
+    return made
+
+
+@case
+def instances_hidden_from_rays(stage):
+    """Each kit also has an instance that every ray sees."""
+    for home, size in ((None, 1), (stage.scenery, 0.5)):
+        kit = bpy.data.collections.new("Kit")
+        stage.shape("Block", "cube", (0, 0, 1), (size, size, 3 * size), paint(0.8, 0.1, 0.6), kit)
+        for x, ray in ((-2, "shadow"), (1, "camera"), (3, None)):
+            made = instancer(stage, kit, (x, 6, 0), home)
+            made.visible_shadow, made.visible_camera = ray != "shadow", ray != "camera"
+
+
+@case
+def instances_hidden_from_rays_full_size(stage):
+    instances_hidden_from_rays(stage)
+    full_size(stage)
+
+
+@case
+def billboards(stage):
+    """One turns by itself, and one with its parent."""
+    stage.options |= {"origin": (1, -1, 0), "rotation": 0.2}
+    card = stage.shape("Card", "plane", (-1, 5, 1.5), (1, 1, 1), paint(0.8, 0, 0.6), stage.scenery)
+    holder = stage.add("Holder", None, (3, 5, 1.5), stage.scenery)
+    child = stage.shape("Child", "plane", (0, 0, 1), (1, 1, 1), paint(0, 0.8, 0.6), stage.scenery)
+    child.parent, child.matrix_parent_inverse.translation.x = holder, 0.5
+    for obj, kind in ((card, "TRACK_TO"), (holder, "DAMPED_TRACK")):
+        track = obj.constraints.new(kind)
+        track.target, track.track_axis = stage.camera, "TRACK_Z"
+
+
+@case
 def hidden_in_viewport(stage):
     spire = stage.shape(
         "Spire", "cone", (0, 90, 9), (20, 9, 50), paint(0.8, 0.1, 0.6), stage.scenery
@@ -368,6 +410,17 @@ def parented_camera(stage):
 @case
 def constrained_camera(stage):
     stage.camera.constraints.new("TRACK_TO").target = stage.crate
+
+
+@case
+def mirrored_camera(stage):
+    stage.camera.scale = (-3, 3, 3)
+
+
+@case
+def render_region(stage):
+    settings = stage.scene.render
+    settings.use_border, settings.border_min_x, settings.border_max_y = True, 0.25, 0.75
 
 
 @case
@@ -978,6 +1031,25 @@ def haze_on_bare_nodes(stage):
     made = stage.add("Made", mesh("plane"), (0, 0, 0), stage.scenery)
     made.modifiers.new("Bare", "NODES").node_group = tree
     haze(stage)
+
+
+@case
+def haze_on_a_simulation(stage):
+    """It is played, and not baked."""
+    tree = bpy.data.node_groups.new("Drift", "GeometryNodeTree")
+    for side in ("INPUT", "OUTPUT"):
+        tree.interface.new_socket("Geometry", in_out=side, socket_type="NodeSocketGeometry")
+    end = plug(tree, "GeometryNodeSimulationOutput", tree.nodes.new("NodeGroupOutput").inputs[0])
+    step = plug(tree, "GeometryNodeTransform", end.inputs["Geometry"], Translation=(-1, 0, 0.1))
+    start = tree.nodes.new("GeometryNodeSimulationInput")
+    start.pair_with_output(end)
+    tree.links.new(start.outputs["Geometry"], step.inputs[0])
+    plug(tree, "NodeGroupInput", start.inputs["Geometry"])
+    stage.tower.modifiers.new("Drift", "NODES").node_group = tree
+    haze(stage)
+    yield
+    for frame in range(1, FRAME):
+        stage.scene.frame_set(frame)
 
 
 @case

@@ -34,6 +34,7 @@ LIMITS = {
                 "indirect_only_scenery",
                 "holdout_scenery",
                 "depth_of_field_beyond_clip_end",
+                "render_region",
                 "two_view_layers",
                 "two_view_layers_mixed",
             ),

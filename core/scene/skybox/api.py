@@ -103,6 +103,7 @@ def create_skybox(
     from .analysis import suggestion
 
     scene = level_scene(scene)
+    compat.refresh_view_layers()
     source, objects = _find_scenery(scene, collection)
     skybox = get_skybox(scene)
     is_new = not (skybox and skybox.scenery == source)
@@ -124,9 +125,7 @@ def create_skybox(
     else:
         rig = _change(Rig(scene), settings, origin)
     if shrink and not rig.record.shrink_origin:
-        full_size = bool(shrinking.obstacle(objects))
-        if not full_size:
-            shrinking.shrink(rig)
+        full_size = not shrinking.shrink(rig)
     if full_size is not None:
         rig.shrunk_by = rig.scale if full_size else 1
     return _finish(rig, fits_haze=bool(settings.get("haze")))
@@ -154,10 +153,12 @@ def remove_skybox(scene: Scene | None = None, *, scale_back: bool = True) -> Non
         raise SkysmithError(f'Scene "{scene.name}" has no 3D skybox to remove.')
     _check_scene(scene, compositor=False)
     derive.release()
-    is_shared = any(other.scenery == rig.scenery for other in build.others(rig))
-    if scale_back and rig.record.shrink_origin and build.exists(rig) and not is_shared:
-        build.refresh(rig)
-        shrinking.scale_back(rig)
+    if scale_back and rig.record.shrink_origin and build.exists(rig):
+        if heir := next((one for one in build.others(rig) if one.scenery == rig.scenery), None):
+            shrinking.hand_over(rig, heir)
+        else:
+            build.refresh(rig)
+            shrinking.scale_back(rig)
     build.dismantle(rig)
     handlers.update(may_undo=True)
 
@@ -193,9 +194,8 @@ def _start(
     if parts.rig_of(scene):
         remove_skybox(scene)
     rig = Rig(scene)
-    build.create(
-        rig, source or scenery.gather(objects), settings, (0, 0, 0) if origin is None else origin
-    )
+    source = source or scenery.gather(scene, objects)
+    build.create(rig, source, settings, (0, 0, 0) if origin is None else origin)
     haze_defaults.leave_open(rig, settings)
     return rig
 
@@ -241,14 +241,11 @@ def _find_scenery(scene: Scene, given: Any) -> tuple[Collection | None, list[Obj
     objects = list(dict.fromkeys(given)) if isinstance(given, Iterable) else [given]
     if not all(isinstance(obj, Object) for obj in objects):
         raise SkysmithError("Give the scenery as a collection, its name, or a list of objects.")
-    # A child that stayed behind would sit in the level at its miniature size.
-    chosen = set(objects)
-    objects += [obj for obj in scene.objects if obj not in chosen and _has_ancestor(obj, chosen)]
+    # A child that stayed behind would sit in the level at its miniature size. One in a collection
+    # that is switched off would start to render if it came along.
+    chosen, shown = set(objects), layers.objects_in(layers.rendered_collections(scene))
+    objects += [obj for obj in shown if obj not in chosen and layers.has_ancestor(obj, chosen)]
     return None, [obj for obj in objects if obj.type != "CAMERA" and not parts.is_ours(obj)]
-
-
-def _has_ancestor(obj: Object, among: set[Object]) -> bool:
-    return obj.parent is not None and (obj.parent in among or _has_ancestor(obj.parent, among))
 
 
 def _check_settings(settings: dict[str, Any], origin: Any) -> None:
@@ -292,6 +289,14 @@ def _check_scenery(
     for obj, home in scenery.other_homes(scene, objects, source):
         _check_local(obj)
         _check_local(home)
+    shown = {one.collection for one in layers.rendered_collections(scene)}
+    whole = layers.family(source) if source else scenery.whole_kits(scene, objects)
+    for kit in scenery.kits(scene) & shown - whole:
+        for obj in set(kit.objects).intersection(objects):
+            raise SkysmithError(
+                f'"{obj.name}" cannot leave collection "{kit.name}", which other objects use. '
+                "Put all of that collection in the scenery, or exclude it from the view layer."
+            )
     for obj in objects if shrink else ():
         _check_local(obj)
 

@@ -12,47 +12,31 @@ from . import shaders
 from .proxies.placement import LIGHT_SIZES
 from .references import references, users_of
 from .rig import parts
+from .rig.layers import has_ancestor
 from .rig.parts import Rig
+from .ties import Ties
 
 # On a node that was put in to resize a value.
 _RESIZER = "shrink_resizer"
-# What works in world space, with lengths that a parent's scale does not reach.
-_SIMULATIONS = ("CLOTH", "SOFT_BODY", "FLUID", "DYNAMIC_PAINT")
-_SCALABLE_CONSTRAINTS = (
-    *("COPY_LOCATION", "COPY_ROTATION", "COPY_TRANSFORMS", "LIMIT_ROTATION", "FOLLOW_PATH"),
-    *("TRACK_TO", "DAMPED_TRACK", "LOCKED_TRACK"),
-)
 
 
-def obstacle(objects: list[Any]) -> str:
-    """Why these objects would look different if they were shrunk, or nothing."""
-    for obj in objects:
-        kinds = [one.type for one in obj.modifiers]
-        systems = (one.settings for one in obj.particle_systems)
-        if obj.rigid_body or set(kinds) & {*_SIMULATIONS} or not all(map(_only_scatters, systems)):
-            return f'"{obj.name}" has physics or hair'
-        if any(getattr(one, "texture_coords", None) == "GLOBAL" for one in obj.modifiers):
-            return f'"{obj.name}" has a modifier with global coordinates'
-        if any(one.type not in _SCALABLE_CONSTRAINTS for one in obj.constraints):
-            return f'"{obj.name}" has a constraint that works in world space'
-    return ""
+def shrink(rig: Rig) -> bool:
+    """Under one parent, so that keys, drivers and constraints stay as they are.
 
-
-def _only_scatters(settings: Any) -> bool:
-    is_still = settings.type == "HAIR" or settings.physics_type == "NO"
-    return is_still and settings.render_type in ("OBJECT", "COLLECTION")
-
-
-def shrink(rig: Rig) -> None:
-    """Under one parent, so that keys, drivers and constraints stay as they are."""
-    record, objects = rig.record, rig.scenery.all_objects[:]
+    Says whether it did, which it does not where that would change any picture.
+    """
+    record, ties = rig.record, Ties(rig)
+    if ties.obstacle:
+        return False
     record.shrink_scale, record.shrink_origin = rig.scale, rig.origin.location[:]
     parent = record.shrink_parent = bpy.data.objects.new("Miniature", None)
     parent.matrix_basis = _shrinking(rig)
     rig.scenery.objects.link(parent)
-    for obj in _roots(objects):
-        _place_under(obj, parent, Matrix())
-    _resize(objects, parent.matrix_basis.copy())
+    for obj in ties.carried:
+        if not obj.parent:
+            _place_under(obj, parent, Matrix())
+    _resize(ties.carried, parent.matrix_basis.copy())
+    return True
 
 
 def scale_back(rig: Rig) -> None:
@@ -61,14 +45,27 @@ def scale_back(rig: Rig) -> None:
     parent = record.shrink_parent or bpy.data.objects.new("Miniature", None)
     if parent not in rig.scenery.all_objects[:]:
         rig.scenery.objects.link(parent)
-    objects = [obj for obj in rig.scenery.all_objects if obj != parent]
-    for obj in _roots([*objects, parent]):
-        if obj != parent and obj.parent != parent:
+    members = {parent, *Ties(rig).carried}
+    objects = [x for x in rig.scenery.all_objects if x in members or has_ancestor(x, members)]
+    objects.remove(parent)
+    for obj in objects:
+        if not obj.parent:
             _place_under(obj, parent, parent.matrix_basis.inverted())
+        elif not has_ancestor(obj, members):
+            above = obj.parent.matrix_world
+            obj.matrix_parent_inverse = (
+                above.inverted_safe() @ growth @ above @ obj.matrix_parent_inverse
+            )
     parent.matrix_basis = growth @ parent.matrix_basis
     _resize(objects, growth)
     record.shrink_scale, record.shrink_origin, record.shrink_parent = 1.0, [], None
     _dissolve(parent)
+
+
+def hand_over(rig: Rig, heir: Rig) -> None:
+    """To another skybox of the same scenery, so that the last one to go scales it back."""
+    for name in ("shrink_scale", "shrink_origin", "shrink_parent"):
+        setattr(heir.record, name, getattr(rig.record, name))
 
 
 def _shrinking(rig: Rig) -> Matrix:
@@ -77,16 +74,9 @@ def _shrinking(rig: Rig) -> Matrix:
     )
 
 
-def _roots(objects: list[Object]) -> list[Object]:
-    members = set(objects)
-    return [obj for obj in objects if obj.parent not in members]
-
-
 def _place_under(obj: Object, parent: Object, inverse: Matrix) -> None:
-    """An object whose parent is in the level leaves it, and keeps its place."""
-    carried = obj.parent.matrix_world @ obj.matrix_parent_inverse if obj.parent else Matrix()
     obj.parent, obj.parent_type = parent, "OBJECT"
-    obj.matrix_parent_inverse = inverse @ carried
+    obj.matrix_parent_inverse = inverse
 
 
 def _dissolve(parent: Object) -> None:

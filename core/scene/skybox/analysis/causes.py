@@ -150,6 +150,8 @@ def not_disjoint(rig: Rig, scenery: Users, level: Users) -> Iterator[str]:
         yield "the engine"
     if scene.render.film_transparent or compat.is_animated(scene, "render.film_transparent"):
         yield "transparent film"
+    if scene.render.use_border and not scene.render.use_crop_to_border:
+        yield "a region, outside which the film is clear"
     if rig.samples or rig.sky_pass or rig.clipping != "FIT" or not rig.level_shadows:
         yield "the skybox's settings"
     if len(layers.layers_with_skybox(rig)) > 1 or any(

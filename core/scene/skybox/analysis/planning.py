@@ -8,7 +8,7 @@ from bpy.types import Object
 
 from ... import compat
 from ..cast import Cast
-from ..proxies import instances
+from ..proxies import billboards, instances
 from ..proxies.cameras import CARD_DEPTH, Planes
 from ..proxies.derive import Plan
 from ..rig import cameras, layers
@@ -40,7 +40,7 @@ def analyse(rig: Rig, may_be_disjoint: bool = True) -> Analysis:
     may_be_disjoint &= masked is scenery and not any(
         causes.not_disjoint(rig, scenery_data, level_data)
     )
-    scenery = instances.with_metaballs_as_meshes(rig, masked)
+    scenery = instances.with_metaballs_as_meshes(rig, billboards.aimed(rig, masked))
     bounds = measure(rig, scenery, level, _cameras(rig))
     depths = (view.level_depth < 0.98 * CARD_DEPTH for view in bounds.views.values())
     sees_whole_level = bounds.is_complete and all(depths)

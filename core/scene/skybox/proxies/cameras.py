@@ -16,7 +16,7 @@ from .copies import new_proxy
 
 CARD_DEPTH = 0.99
 """Where the card stands, as a share of Clip End."""
-_OTHER_RAYS = ("diffuse", "glossy", "transmission", "volume_scatter", "shadow")
+OTHER_RAYS = ("diffuse", "glossy", "transmission", "volume_scatter", "shadow")
 
 
 class Planes(NamedTuple):
@@ -77,15 +77,25 @@ def add_cards(rig: Rig, collection: Collection, encloses_level: bool) -> None:
         depth = 0.9 if has_lens and not is_round else CARD_DEPTH
         mesh = _card_mesh(is_round)
         card: Any = parts.new_object(f"{camera.name} Card", PROXY, collection, mesh)
-        for kind in ("COPY_LOCATION", "COPY_ROTATION"):
-            card.constraints.new(kind).target = camera
+        card.parent = _unscaled(camera, collection)
         planes = {name: (camera.data, f"clip_{name}") for name in ("start", "end")}
         for index in range(3):
             drive(card, "scale", f"1 / (1 / ({depth} * end) + {steps})", planes, index)
-        for ray in _OTHER_RAYS:
+        for ray in OTHER_RAYS:
             setattr(card, f"visible_{ray}", False)
         if cuts:
             _show_during_cuts(card, [(frame, one != camera) for frame, one in cuts])
+
+
+def _unscaled(camera: Object, collection: Collection) -> Object:
+    """An empty with the camera's axes. Copy Rotation gets a mirrored camera's wrong."""
+    empty = parts.new_object(f"{camera.name} Axes", PROXY, collection)
+    parts.copy_transforms(empty, camera)
+    limit = empty.constraints.new("LIMIT_SCALE")
+    for name in (f"{end}_{axis}" for end in ("min", "max") for axis in "xyz"):
+        setattr(limit, name, 1)
+        setattr(limit, f"use_{name}", True)
+    return empty
 
 
 def _card_mesh(is_round: bool) -> Mesh:

@@ -10,7 +10,8 @@ from bpy.types import Light, Material, Object
 from ... import compat
 from ...drivers import Variables, drive, follow
 from .. import shaders
-from . import bare_meshes, identity
+from . import bare_meshes, identity, simulations
+from .cameras import OTHER_RAYS
 from .copies import Copier
 from .haze import Haze
 from .materials import MaterialPatch, is_affected
@@ -18,6 +19,7 @@ from .materials import MaterialPatch, is_affected
 LIGHT_SIZES = ("shadow_soft_size", "size", "size_y", "cutoff_distance")
 # Driven, because a farm without the add-on may change them.
 _LIGHT_LOOKS = ("color", "spot_size", "spot_blend", "spread", "exposure", "temperature")
+_RAYS = tuple(f"visible_{ray}" for ray in ("camera", *OTHER_RAYS))
 
 
 @dataclass(eq=False)
@@ -34,6 +36,7 @@ class Placement(Copier):
 
     def __post_init__(self) -> None:
         super().__init__(self.haze.pool if self.haze else None)
+        self._hidden_from: tuple[str, ...] = ()
 
     @property
     def size(self) -> Variables:
@@ -53,11 +56,19 @@ class Placement(Copier):
 
     def _depends_on_place(self, data: Any) -> bool:
         match data.id_type:
+            case "OBJECT" if self._hidden_from and data != self.root:
+                return True
             case "OBJECT":
                 return (data.type == "LIGHT" and self.is_resized) or self._is_hidden_fog(data)
             case "LIGHT":
                 return self.is_resized and data.type != "SUN"
         return data.id_type == "MATERIAL" and is_affected(data, self.is_resized)
+
+    def root_of(self, obj: Object) -> Object:
+        # Cycles hides instances from the rays that their outermost instancer is hidden from.
+        may_instance = not self.is_eevee and (obj.modifiers or obj.instance_type == "COLLECTION")
+        self._hidden_from = tuple(x for x in _RAYS if not getattr(obj, x)) if may_instance else ()
+        return super().root_of(obj)
 
     def of(self, data: Any) -> Any:
         # Such a volume's density follows its size by itself, and shader groups go with materials.
@@ -85,7 +96,7 @@ class Placement(Copier):
                 proxy.materials.append(self.for_empty_slot())
 
     def variant(self) -> Any:
-        return identity.color_key(self.root) if self._is_identity_read else None
+        return self._hidden_from, self._is_identity_read and identity.color_key(self.root)
 
     def for_empty_slot(self) -> Material | None:
         return self.haze.default_material if self.haze else None
@@ -104,6 +115,10 @@ class Placement(Copier):
     def _adjust_object(self, proxy: Any, original: Object) -> None:
         if self._is_identity_read:
             identity.store(proxy, original, self.root)
+        if simulations.is_simulated(original):
+            simulations.read_result(proxy, original, self.of)
+        for ray in self._hidden_from:
+            setattr(proxy, ray, False)
         if self._is_hidden_fog(original):
             proxy.visible_camera = False
             # EEVEE draws a volume whatever its ray visibility.

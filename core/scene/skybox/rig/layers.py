@@ -1,6 +1,6 @@
 """Walking the collections of a view layer."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from itertools import chain
 
 from bpy.types import Collection, LayerCollection, Object, Scene, ViewLayer
@@ -49,6 +49,10 @@ def objects_in(shown: Iterable[LayerCollection]) -> list[Object]:
     return list(unique)
 
 
+def rendered_collections(scene: Scene) -> list[LayerCollection]:
+    return [one for layer in scene.view_layers for one in rendered(layer.layer_collection)]
+
+
 def layers_with_skybox(rig: Rig) -> list[ViewLayer]:
     return [
         layer
@@ -87,6 +91,10 @@ def backgrounds(scene: Scene) -> list[Scene]:
 
 def family(collection: Collection | None) -> set[Collection]:
     return {collection, *collection.children_recursive} if collection else set()
+
+
+def has_ancestor(obj: Object, among: Container[Object]) -> bool:
+    return obj.parent is not None and (obj.parent in among or has_ancestor(obj.parent, among))
 
 
 def instanced_by(obj: Object) -> Collection | None:

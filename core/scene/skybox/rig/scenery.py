@@ -7,8 +7,10 @@ from typing import Any, NamedTuple
 import bpy
 from bpy.types import Collection, LayerCollection, Object, Scene, ViewLayer
 
+from ... import compat
 from ...schema import Home, SceneryRecord, ViewLayerRecord, pointed_at, pointers
 from ..properties import assign
+from ..references import users_of
 from . import cameras, layers, parts
 from .parts import Rig
 
@@ -22,21 +24,40 @@ class LayerFlags(NamedTuple):
     contents: list[dict[str, bool]]
 
 
-def gather(objects: Iterable[Object]) -> Collection:
-    """A new collection of `objects`."""
-    collection = bpy.data.collections.new("Scenery")
+def gather(scene: Scene, objects: list[Object]) -> Collection:
+    """A new collection of `objects`. Kits come whole, since they must keep their objects."""
+    collection, whole = bpy.data.collections.new("Scenery"), whole_kits(scene, objects)
     SceneryRecord(collection).is_gathered = True
-    return parts.link_all(collection, objects)
+    for kit in whole.difference(*(one.children for one in whole)):
+        collection.children.link(kit)
+    inside = set(collection.all_objects)
+    return parts.link_all(collection, (obj for obj in objects if obj not in inside))
+
+
+def kits(scene: Scene) -> set[Collection]:
+    """The scene's collections that objects instance, scatter or cut with."""
+    users = [x for x in bpy.data.objects if x.modifiers or layers.instanced_by(x)]
+    users = [obj for obj in users if not parts.is_ours(obj)]
+    operands = (getattr(one, "collection", None) for obj in users for one in obj.modifiers)
+    return users_of([*users, *filter(None, operands)]).keys() & layers.family(scene.collection)
+
+
+def whole_kits(scene: Scene, objects: list[Object]) -> set[Collection]:
+    """The kits that render in the level, and hold nothing but some of `objects`."""
+    shown, members = {one.collection for one in layers.rendered_collections(scene)}, set(objects)
+    return {kit for kit in kits(scene) & shown if kit.all_objects and members >= {*kit.all_objects}}
 
 
 def other_homes(
     scene: Scene, objects: Iterable[Object], scenery: Collection | None
 ) -> list[tuple[Object, Collection]]:
-    """(object, collection) wherever the level holds one of `objects` outside `scenery`."""
+    """(object, collection) wherever the level holds one of `objects` outside `scenery` and kits."""
     members, inside = set(objects), layers.family(scenery)
     everywhere = dict.fromkeys([scene.collection, *scene.collection.children_recursive])
     outside = (collection for collection in everywhere if collection not in inside)
-    return [(obj, home) for home in outside for obj in home.objects if obj in members]
+    found = [(obj, home) for home in outside for obj in home.objects if obj in members]
+    kept = kits(scene) if found else ()
+    return [(obj, home) for obj, home in found if home not in kept]
 
 
 def take_from_level(rig: Rig) -> None:
@@ -88,7 +109,7 @@ def strays(rig: Rig) -> list[tuple[Collection, Any]]:
 def adopt_strays(rig: Rig) -> None:
     """Whatever the user adds to the sky scene is scenery."""
     for home, data in strays(rig):
-        rig.record.scenery = rig.scenery or gather([])
+        rig.record.scenery = rig.scenery or gather(rig.scene, [])
         _move(data, home, rig.scenery)
 
 
@@ -119,17 +140,15 @@ def return_to_level(rig: Rig) -> None:
     """Undo `take_from_level`, once the sky scene is gone."""
     scene, scenery = rig.scene, rig.scenery
     others = (other for other in parts.editable_rigs() if other.scene != scene)
-    if scenery and all(other.scenery != scenery for other in others):
+    is_last = scenery and all(other.scenery != scenery for other in others)
+    if is_last:
         _return_objects(scene, scenery)
-        if SceneryRecord(scenery).is_gathered:
-            for child in scenery.children:
-                _move(child, scenery, scene.collection)
-            bpy.data.collections.remove(scenery)
-        elif scenery not in layers.family(scene.collection) and scenery.users == 1:
-            # Only the record holds the collection, so it would be lost on saving.
-            scene.collection.children.link(scenery)
+        _return_collections(scene, scenery)
+        compat.refresh_view_layers()
     for layer in scene.view_layers:
         _show_as_before(rig, layer)
+    if is_last and SceneryRecord(scenery).is_gathered:
+        bpy.data.collections.remove(scenery)
 
 
 def _host(obj: Object, scene: Scene) -> None:
@@ -184,6 +203,17 @@ def _return_objects(scene: Scene, scenery: Collection) -> None:
         present = set(home.objects)
         for obj in dict.fromkeys(obj for obj in objects if obj not in present):
             home.objects.link(obj)
+
+
+def _return_collections(scene: Scene, scenery: Collection) -> None:
+    in_level = layers.family(scene.collection)
+    if SceneryRecord(scenery).is_gathered:
+        for child in scenery.children:
+            if not any(child in home.children[:] for home in in_level - {scenery}):
+                scene.collection.children.link(child)
+    elif scenery not in in_level and scenery.users == 1:
+        # Only the record holds the collection, so it would be lost on saving.
+        scene.collection.children.link(scenery)
 
 
 def _show_as_before(rig: Rig, layer: ViewLayer) -> None:
