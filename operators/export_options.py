@@ -158,7 +158,7 @@ class WritesMaps:
                 "AUTO",
                 "Automatic",
                 "The scene's exposure and view transform. Converted files, and a world made of "
-                "an 8-bit image, keep their colors",
+                "an 8- or 16-bit image, keep their colors",
             ),
             ("SCENE", "Scene", "The scene's exposure and view transform"),
             ("CLIP", "Clip", "Cut it off"),
@@ -168,13 +168,18 @@ class WritesMaps:
         ],
     )
 
+    def source_type(self) -> str:
+        return ".exr"
+
     def extension(self) -> str:
         from ..core.export.target import extension_for
 
         if self.content == "HARMONICS":
             return ".json"
         if self.file_type == "AUTO":
-            return extension_for(".exr", chosen(self.image_layout), chosen(self.convention))
+            return extension_for(
+                self.source_type(), *map(chosen, (self.image_layout, self.convention))
+            )
         return f".{self.file_type.lower()}"
 
     def tone_mapping(self, is_like_render: bool) -> Any:

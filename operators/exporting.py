@@ -1,5 +1,6 @@
 """File > Export > Environment, converting files, and baking."""
 
+import os
 from functools import partial
 from operator import eq
 from pathlib import Path
@@ -18,7 +19,7 @@ from .drawing import draw, draw_files, draw_text
 from .export_options import FILE_TYPES, RENDERED, Bakes, WritesMaps
 from .import_options import ChoosesFiles
 from .long import LongOperator, Steps
-from .properties import texture_menu
+from .properties import chosen, texture_menu
 
 LEAST_RESOLUTION = 256
 
@@ -90,21 +91,29 @@ class SKYSMITH_OT_export_environment(ExportHelper, WritesMaps, Bakes, LongOperat
 
     def _path(self) -> Path:
         path = Path(bpy.path.abspath(self.filepath))
-        if not path.name:
+        if not path.name or self.filepath.endswith(("/", os.sep)):
             raise SkysmithError("No file was named. Type a name to export to.")
         return path if path.suffix else path.with_suffix(self.extension())
 
     def _is_8_bit(self) -> bool:
-        """Such a picture has been tone mapped already."""
         sky = sky_world.of()
         return bool(self.source == "IMAGE" and sky and sky.image and not sky.image.is_float)
+
+    def _is_finished(self) -> bool:
+        """Such a picture has been tone mapped already, though Blender may hold it as floats."""
+        sky = sky_world.of()
+        record = sky.record if sky and self.source == "IMAGE" else None
+        return bool(record and record.get("is_finished")) or self._is_8_bit()
+
+    def source_type(self) -> str:
+        return ".png" if chosen(self.convention) and self._is_8_bit() else ".exr"
 
     def steps(self) -> Steps:
         from ..core.scene.world import exporting
 
         path, keywords = self._path(), self.save_keywords()
         self._files()  # What cannot be written is refused before a long render.
-        keywords["tonemap"] = self.tone_mapping(is_like_render=not self._is_8_bit())
+        keywords["tonemap"] = self.tone_mapping(is_like_render=not self._is_finished())
         if hasattr(self, "_extension") and self.check_existing and not self.overwrite:
             # The file browser has warned of this one name, and the user went on.
             keywords["overwrite"] = partial(eq, Path(bpy.path.abspath(self.filepath)))
@@ -159,9 +168,12 @@ class SKYSMITH_OT_convert_environments(ChoosesFiles, WritesMaps, LongOperator): 
             paths[0] if paths[0].is_dir() else paths[0].parent, bpy.path.abspath(self.output)
         )
         keywords = self.save_keywords() | {"tonemap": self.tone_mapping(is_like_render=False)}
-        outcomes = yield partial(
-            batch.convert, paths, folder / f"{{name}}{self.extension()}", **keywords
+        # An engine may take each sky's own file type.
+        is_open = (
+            keywords["convention"] and self.file_type == "AUTO" and self.content != "HARMONICS"
         )
+        name = "{name}" + ("" if is_open else self.extension())
+        outcomes = yield partial(batch.convert, paths, folder / name, **keywords)
         failures = [str(outcome.error) for outcome in outcomes if outcome.error]
         summary = (
             f"Converted {len(outcomes) - len(failures)} of {len(outcomes)} skies into {folder}"

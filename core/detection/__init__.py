@@ -8,14 +8,16 @@ import numpy as np
 
 from ..arrays import Array
 from ..formats.image import Image
-from ..layouts import LAYOUTS, WHOLE, Layout, LayoutSpec, Region
+from ..layouts import LAYOUTS, WHOLE, Arrangement, Layout, LayoutSpec, Placement, Region
+from ..orientation import ORIENTATIONS
 from ..projections import LENSES, PROJECTIONS
 from ..projections.cube import FACES
 from . import cubes, metadata, model, names, panoramas, shapes
 from .candidate import EXACT, Candidate, Subject
 from .result import Detection
+from .seams import CubeSeams
 
-__all__ = ["Detection", "of_faces", "of_image", "of_layout"]
+__all__ = ["Detection", "is_stated_whole", "joins", "of_faces", "of_image", "of_layout"]
 
 RUNNERS_UP = 4
 # Log odds for what the corpus cannot teach, since its pictures have no names or formats.
@@ -43,6 +45,22 @@ def of_image(path: Path, image: Image, crop: Region = WHOLE) -> Detection | None
     if names.has(names.SKY_WORDS, path) and panoramas.is_plain(whole):
         return Detection(plain, BY_NAME, ("It is called a sky, and each row is of one colour.",))
     return None
+
+
+def is_stated_whole(image: Image) -> bool:
+    """Whether a file says that it holds a sky, and not a face of one."""
+    stated = metadata.stated(image)
+    return image.is_cube or (stated is not None and stated.spec.layout != "faces")
+
+
+def joins(images: Sequence[Image], arrangement: Arrangement, cell: int) -> bool:
+    """Whether one of six pictures, turned in some way, joins the others."""
+    cells = Subject(images).thumbnails(LAYOUTS["faces"], 64, 2)
+    turned = (
+        tuple(Placement(cell, turn) if one.cell == cell else one for one in arrangement)
+        for turn in ORIENTATIONS
+    )
+    return min(map(CubeSeams(cells).cost, turned)) < CubeSeams(cells, cell).cost(arrangement)
 
 
 def of_faces(
@@ -108,8 +126,9 @@ def _has_turned_sides(spec: LayoutSpec) -> bool:
 def _with_hints(found: list[Candidate], path: Path, image: Image) -> list[Candidate]:
     """Adds the odds that the file's name, range and lens give."""
     height, width = image.pixels.shape[:2]
-    # An unusual profile or a phone's gain map makes floats of any screenshot or snapshot.
-    is_high_range = image.pixels.dtype.kind == "f" and "ICCProfile" not in image.metadata
+    # A phone's gain map, which comes with a profile, gives high range to any snapshot.
+    is_snapshot = image.is_finished or "ICCProfile" in image.metadata
+    is_high_range = image.pixels.dtype.kind == "f" and not is_snapshot
     is_trade, is_sky = names.has(names.TRADE_WORDS, path), names.has(names.SKY_WORDS, path)
     # People call any tile or snapshot of clouds a sky, so that word counts only for wide pictures.
     other = NAMED_SKY * (is_trade or (is_sky and width > 1.7 * height))

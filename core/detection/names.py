@@ -6,7 +6,7 @@ from unicodedata import normalize
 
 MAP_WORDS = {
     "latlong": r"lat_?long?|equi(rect\w*)?",
-    "mirror_ball": r"(mirror|chrome)_?ball|sphere_?map|mat_?cap|lit_?sphere",
+    "mirror_ball": r"(mirror|chrome)?_?ball|sphere_?map|mat_?cap|lit_?sphere",
     "angular": r"angular|(light)?_?probe",
     "fisheye": r"(?<!dual_)fish_?eye",
     "dual_fisheye": r"(dual|double|side_?by_?side)?_?fish_?eyes?|dfe|insp",

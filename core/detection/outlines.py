@@ -117,7 +117,14 @@ def cross(subject: Subject, layout: Layout) -> Subject | None:
     slack = 2 + 0.003 * len(pixels)
     # Dark scenery can hide the end of an arm or two, but it does not move the lines between them.
     is_hidden = (offsets[[0, 4, 5, 8]] > slack).sum() <= 2 and offsets[6:8].max() < slack
-    if offsets.max() < slack or (is_hidden and subject.misfit(layout.aspect) < EXACT):
+    # Padding, or ringing under the alpha, spreads each arm alike into the empty cells.
+    inner = [(column + end, end) for column in lines[2] for end in (0, 1) if 0 < column + end < 4]
+    spread = [(long[n] - n / 4) * (2 * end - 1) * pixels.shape[1] for n, end in inner]
+    spread += [(1 / 3 - short[1]) * len(pixels), (short[2] - 2 / 3) * len(pixels)]
+    is_padded = offsets[[0, 4, 5, 8]].max() < slack and min(spread) > max(0, max(spread) - slack)
+    if offsets.max() < slack or (
+        (is_hidden or is_padded) and subject.misfit(layout.aspect) < EXACT
+    ):
         return None
     if max(np.ptp(steps) / steps.mean() for steps in map(np.diff, (long, short))) > UNEVEN:
         return None

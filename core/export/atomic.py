@@ -16,7 +16,7 @@ Overwrite = bool | Callable[[Path], bool]
 
 
 def check_free(paths: Sequence[Path], overwrite: Overwrite) -> None:
-    for path in filter(Path.exists, paths):
+    for path in filter(os.path.exists, paths):
         if not path.is_file():
             kind = "a folder" if path.is_dir() else "not an ordinary file"
             raise SkysmithError(f"{path} is {kind}. Choose another name.")
@@ -33,6 +33,8 @@ def staged(paths: Sequence[Path], overwrite: Overwrite) -> Iterator[list[Path]]:
         check_free(paths, overwrite)
         for folder in {path.parent for path in paths}:
             folder.mkdir(parents=True, exist_ok=True)
+            if not os.access(folder, os.W_OK):
+                raise SkysmithError(f"{folder} is read-only. Choose another folder.")
         targets = [Path(os.path.realpath(path)) for path in paths]
         # Beside the target, a file gets that folder's rights. A temporary folder's are private.
         temporaries = [

@@ -1,6 +1,7 @@
 """Converting many skies, where one bad file does not stop the rest."""
 
 import os
+import re
 from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 from os import PathLike
@@ -35,7 +36,7 @@ class Outcome(NamedTuple):
 
 
 def convert(
-    inputs: Sequence[str | PathLike[str]],
+    inputs: str | PathLike[str] | Sequence[str | PathLike[str]],
     output: str | PathLike[str],
     reading: Mapping[str, Any] | None = None,
     **writing: Any,
@@ -44,9 +45,11 @@ def convert(
 
     `reading` holds keywords for `load`, and the rest are those of `Environment.save`.
     """
-    paths, output = [Path(one) for one in inputs], os.fspath(output)
+    paths, output = discovery.as_paths(inputs), os.fspath(output)
     writing = {"keep_warp": False} | writing
-    is_folder = output.endswith(("/", os.sep)) or Path(output).is_dir() or not Path(output).suffix
+    # The dot in "skies_v1.2" begins no file type.
+    has_type = bool(re.fullmatch(r"\.[A-Za-z]{2,}\d?", Path(output).suffix))
+    is_folder = output.endswith(("/", os.sep)) or os.path.isdir(output) or not has_type
     if not is_folder and "{name}" not in output:
         return [_convert(paths[0], paths, Path(output), reading, **writing)]
 
@@ -54,7 +57,7 @@ def convert(
         usual = extension_for(sky.path.suffix, writing.get("layout"), writing.get("convention"))
         if "{name}" not in output:
             return Path(output, sky.name + usual)
-        return Path(output.replace("{name}", sky.name) + usual * (not Path(output).suffix))
+        return Path(output.replace("{name}", sky.name) + usual * (not has_type))
 
     skies = discovery.skies_among(paths)
     if not skies:
@@ -139,4 +142,4 @@ def _convert(
 
 
 def _key(path: Path) -> str:
-    return str(path.resolve()).lower()
+    return os.path.realpath(path).lower()

@@ -69,6 +69,11 @@ FOUR_CC_FORMATS = {
 }
 
 
+def is_cube(head: bytes) -> bool:
+    size = struct.calcsize(bits.LAYOUT)
+    return bool(Header(*struct.unpack_from(bits.LAYOUT, head.ljust(size, b"\0"))).caps2 & bits.CUBE)
+
+
 def read(path: Path) -> Image:
     """The largest mip of the first layer, or of six that may be faces."""
     file = Container(path)

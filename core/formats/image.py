@@ -27,6 +27,8 @@ class Image:
     """The file's attributes. The text under "skysmith" records how we laid the file out."""
     is_as_stored: bool = False
     """Any other reader of this image file gets the same pixels."""
+    is_finished: bool = False
+    """The file holds no light above white, even if its colours have been converted to floats."""
     is_mirrored: bool = False
     """The program that wrote this cube exchanges left and right."""
     alpha: Array | None = None

@@ -27,6 +27,12 @@ R11F_G11F_B10F = 0x8C3A
 MAX_KEYS = 1024
 
 
+def is_cube(head: bytes) -> bool:
+    """By the number of faces, in either byte order."""
+    start = 52 if head.startswith(SIGNATURE_1) else 36
+    return head[start : start + 4].strip(b"\0") == b"\6"
+
+
 def read(path: Path) -> Image:
     """The largest mip of the first layer, or of six that may be faces."""
     file = Container(path)

@@ -1,6 +1,9 @@
 """Reading any file into an Image. OpenImageIO decodes all but the texture containers."""
 
+import os
+from collections.abc import Callable
 from pathlib import Path
+from stat import S_ISREG
 from typing import Any
 
 import numpy as np
@@ -8,7 +11,7 @@ import numpy as np
 from ..arrays import copy_channels
 from ..errors import SkysmithError
 from ..orientation import Orientation
-from . import babylon, dds, decoder, gain_map, ktx, vmt, vtf
+from . import babylon, dds, decoder, gain_map, ktx, metadata, vmt, vtf
 from .image import Image
 from .oiio import file_name, oiio
 from .planes import Alpha
@@ -18,6 +21,11 @@ CONTAINERS = {
     b"\xabKTX": ktx.read,
     b"VTF\0": vtf.read,
     babylon.SIGNATURE[:4]: babylon.read,
+}
+CUBE_TESTS: dict[bytes, Callable[[bytes], bool]] = {
+    b"DDS ": dds.is_cube,
+    b"\xabKTX": ktx.is_cube,
+    babylon.SIGNATURE[:4]: bool,
 }
 # What makes a picture upright, for each of EXIF's orientations.
 EXIF_ORIENTATIONS = {
@@ -41,20 +49,33 @@ def read(path: Path) -> Image:
             raise SkysmithError(f"{path.name} is empty. Download or export it again.")
         container = CONTAINERS.get(head[:4])
         image = _split(container(path)) if container else _upright(_decode(path, head))
-    except FileNotFoundError:
-        raise SkysmithError(f"{path} does not exist. Check its name and folder.") from None
     except OSError as error:
-        raise SkysmithError(f"{path} cannot be read: {error.strerror}.") from None
+        raise _unreachable(path, error) from None
     except MemoryError:
         raise SkysmithError(f"{path.name} does not fit in memory. Use a smaller image.") from None
     return image
+
+
+def check_is_there(path: Path) -> None:
+    try:
+        is_file = S_ISREG(path.stat().st_mode)
+    except OSError as error:
+        raise _unreachable(path, error) from None
+    if not is_file:
+        raise SkysmithError(f"{path} is not a file. Choose an image.")
+
+
+def _unreachable(path: Path, error: OSError) -> SkysmithError:
+    if isinstance(error, FileNotFoundError):
+        return SkysmithError(f"{path} does not exist. Check its name and folder.")
+    return SkysmithError(f"{path} cannot be read: {error.strerror}.")
 
 
 def decoded_bytes(path: Path) -> int:
     """Roughly the memory that a file's pixels take, from its header or else its length."""
     if header := _header(path):
         return header[0].width * header[0].height * 3 * header[0].format.size()
-    return 4 * path.stat().st_size if path.is_file() else 0
+    return 4 * path.stat().st_size if os.path.isfile(path) else 0
 
 
 def shape_of(path: Path) -> tuple[int, int] | None:
@@ -63,6 +84,22 @@ def shape_of(path: Path) -> tuple[int, int] | None:
         return None
     spec, is_windowed = header[0], decoder.has_display_window(*header)
     return (spec.full_height, spec.full_width) if is_windowed else (spec.height, spec.width)
+
+
+def without_pixels(path: Path) -> Image | None:
+    """What the header says, on a black picture. A container's says only whether it is a cube."""
+    try:
+        with path.open("rb") as file:
+            head = file.read(decoder.HEAD_BYTES)
+    except OSError:
+        return None
+    if is_cube := CUBE_TESTS.get(head[:4]):
+        return Image(np.zeros((6, 1, 3), np.uint8), is_cube=is_cube(head))
+    if not (header := _header(path)):
+        return None
+    spec, kind = header
+    black = np.broadcast_to(np.uint8(0), (spec.height, spec.width, 3))
+    return Image(black, metadata=metadata.gather(spec, head) | {"format": kind})
 
 
 def _header(path: Path) -> tuple[Any, str] | None:

@@ -35,9 +35,12 @@ def read(path: Path, colorspace: str | None = None) -> Image:
     name = colorspace or image.colorspace
     if image.tagged and not name:
         name = color.name_of(image.tagged)
+    space = HIGH_RANGE.get(name) if name else image.tagged
+    has_high_curve = space and space.decode in (one.decode for one in HIGH_RANGE.values())
+    image.is_finished = not (is_float or name in PACKINGS or has_high_curve)
     if name in PACKINGS:
         image.pixels, image.alpha = _unpacked(path, image, str(name)), None
-    elif space := HIGH_RANGE.get(name) if name else image.tagged:
+    elif space:
         image.pixels = color.converted(image.pixels, space)
     else:
         image.colorspace = name or ("linear" if is_float else "srgb")

@@ -1,8 +1,9 @@
 """From what the user chose to the files of a sky."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
@@ -30,26 +31,24 @@ def find(given: Paths) -> tuple[Path, FaceSet | None]:
     """The file that was meant, and the set of faces that its name suggests."""
     if isinstance(given, Entry):
         return given.path, given.face_set
-    paths = [Path(given)] if isinstance(given, str | PathLike) else [Path(one) for one in given]
-    if len(paths) == 1 and paths[0].is_dir():
+    paths = as_paths(given)
+    if len(paths) == 1 and os.path.isdir(paths[0]):
         paths = _sky_in(paths[0])
-    if not paths:
-        raise SkysmithError("No file was chosen. Choose an image.")
     for path in paths:
-        if not path.is_file():
-            raise SkysmithError(f"{path} does not exist. Check its name and folder.")
+        reader.check_is_there(path)
     first, is_all = paths[0], len(paths) == 6
     beside = paths if is_all else [first, *face_sets.images_in(first.parent, first.suffix.lower())]
     face_set = face_sets.Folder(beside).set_of(first)
     if not face_set or len(face_set.present) < 5:
         face_set = face_sets.across_folders(first) or face_set
     if is_all:
-        is_named = face_set and len(face_set.present) == 6
-        face_set = replace(
-            face_set if face_set and is_named else face_sets.set_of_six(paths), is_chosen=True
-        )
+        named = face_set if face_set and len(face_set.present) == 6 else None
+        face_set = replace(named or face_sets.set_of_six(paths), is_chosen=True)
+        first = first if first in face_set.present else face_set.present[0]
     is_one = (
-        face_set and _absolute(paths) <= _absolute(face_set.present) and look_like_faces(face_set)
+        face_set
+        and _absolute(paths) <= _absolute([*face_set.present, face_set.spare or first])
+        and look_like_faces(face_set)
     )
     if len(paths) > 1 and not is_one:
         raise SkysmithError(
@@ -59,20 +58,30 @@ def find(given: Paths) -> tuple[Path, FaceSet | None]:
     return first, face_set
 
 
+def as_paths(given: str | PathLike[str] | Sequence[str | PathLike[str]]) -> list[Path]:
+    paths = [Path(given)] if isinstance(given, str | PathLike) else [Path(one) for one in given]
+    if not paths:
+        raise SkysmithError("No file was chosen. Choose an image.")
+    return paths
+
+
 def _absolute(paths: Sequence[Path]) -> set[Path]:
     return {path.absolute() for path in paths}
 
 
 def skies_among(paths: Sequence[Path]) -> list[Entry]:
     """One entry for each image or set of faces among these files and folders."""
-    files = [file for path in paths for file in (_images_under(path) if path.is_dir() else [path])]
+    files = [
+        file for path in paths for file in (_images_under(path) if os.path.isdir(path) else [path])
+    ]
 
     @cache
     def folder(path: Path, suffix: str) -> face_sets.Folder:
-        return face_sets.Folder(face_sets.images_in(path, suffix) if path.is_dir() else [])
+        return face_sets.Folder(face_sets.images_in(path, suffix) if os.path.isdir(path) else [])
 
     # Looking across folders is slow, and a folder that is not a face's is so for all its files.
     unrelated: set[Path] = set()
+    across_folders = partial(face_sets.across_folders, index=cache(face_sets.folders_of))
     are_separate = cache(_are_separate_skies)
     taken: set[Path] = set()
     skies = []
@@ -80,9 +89,7 @@ def skies_among(paths: Sequence[Path]) -> list[Entry]:
         if file.absolute() in taken:
             continue
         face_set = folder(file.parent, file.suffix.lower()).set_of(file)
-        if not (
-            face_set or file.parent in unrelated or (face_set := face_sets.across_folders(file))
-        ):
+        if not (face_set or file.parent in unrelated or (face_set := across_folders(file))):
             unrelated.add(file.parent)
         if face_set and look_like_faces(face_set) and not are_separate(face_set):
             taken |= _absolute(face_set.present)
@@ -98,17 +105,30 @@ def _images_under(folder: Path) -> list[Path]:
     if images := face_sets.images_in(folder):
         return images
     inner = (path for one in face_sets.folders_in(folder) for path in face_sets.images_in(one)[:1])
-    return next(([path] for path in inner if face_sets.across_folders(path)), [])
+    index = cache(face_sets.folders_of)
+    return next(([path] for path in inner if face_sets.across_folders(path, index)), [])
 
 
 def look_like_faces(face_set: FaceSet) -> bool:
     """Names alone may deceive: six lat-longs can be called sky_1 to sky_6."""
+    header = reader.without_pixels(face_set.present[0])
+    if header and detection.is_stated_whole(header):
+        return False
     shapes = [shape for path in face_set.present if (shape := reader.shape_of(path))]
     squares = sum(abs(height - width) <= 0.02 * width for height, width in shapes)
     halves = sum(width == 2 * height for height, width in shapes)
     if len(shapes) >= 5 and not face_set.is_vague:
-        return halves < len(shapes)  # Game engines stretch faces of any shape.
+        # Game engines stretch faces of any shape.
+        return halves < len(shapes) and (squares > 0 or not _is_a_sky(face_set.present[0]))
     return squares + halves == len(shapes) and halves <= 4 and (squares > 0 or len(shapes) < 3)
+
+
+def _is_a_sky(path: Path) -> bool:
+    try:
+        alone = detection.of_image(path, sanitize.read(path))
+    except SkysmithError:
+        return False
+    return bool(alone and alone.confidence >= face_sets.BY_SEAMS_ALONE)
 
 
 def _are_separate_skies(face_set: FaceSet) -> bool:

@@ -1,7 +1,8 @@
 """Which files, by their names, are one cube's faces."""
 
+import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import takewhile
@@ -109,10 +110,12 @@ class FaceSet:
     """Unrelated pictures are numbered and lettered too, so such names prove nothing."""
     is_in_folders: bool = False
     """The words are in the names of the files' folders."""
+    spare: Path | None = None
+    """A file that came with five faces. It may be the sixth under another name, or a preview."""
 
     @property
     def name(self) -> str:
-        folder = self.present[0].resolve().parents[self.is_in_folders]
+        folder = Path(os.path.realpath(self.present[0])).parents[self.is_in_folders]
         return "".join(self.pattern).strip("_-. ") or folder.name
 
     @property
@@ -132,12 +135,22 @@ class FaceSet:
         images = parallel.parallel_map("Reading", read, self.present)
         if self.missing is not None:
             black = np.zeros((1, 1, 3), images[0].pixels.dtype)
-            images.insert(self.missing, Image(black, images[0].colorspace))
+            images.insert(self.missing, Image(black, images[0].colorspace, is_finished=True))
         return images
 
     def detect(self, images: Sequence[Image]) -> detection.Detection:
         words = () if self.is_vague else self.words
         return detection.of_faces(self.present[0], images, self.convention, words, self.missing)
+
+    def with_spare(self, images: Sequence[Image], colorspace: str | None) -> "FaceSet":
+        """The set with the spare file in the missing one's place, if it joins there."""
+        if self.spare is None or self.missing is None:
+            return self
+        tried = [*images]
+        tried[self.missing] = sanitize.read(self.spare, colorspace)
+        if not detection.joins(tried, self.detect(images).spec.arrangement, self.missing):
+            return self
+        return replace(self, paths=tuple(path or self.spare for path in self.paths), spare=None)
 
     def is_one_cube(self, together: detection.Detection, alone: detection.Detection | None) -> bool:
         """For vague names: by how the files read as a set, and how one reads by itself."""
@@ -164,11 +177,11 @@ def images_in(folder: Path, also: str | None = None) -> list[Path]:
     unwanted = ".vtf" if also == ".vmt" else ".vmt"
     if also == ".vmt" or any(path.suffix.lower() == ".vtf" for path in paths):
         paths = [path for path in paths if path.suffix.lower() != unwanted]
-    return [path for path in paths if path.suffix.lower() in READABLE or path.is_file()]
+    return [path for path in paths if path.suffix.lower() in READABLE or os.path.isfile(path)]
 
 
 def folders_in(folder: Path) -> list[Path]:
-    return [path for path in _listing(folder) if path.is_dir()]
+    return [path for path in _listing(folder) if os.path.isdir(path)]
 
 
 def _listing(folder: Path) -> list[Path]:
@@ -180,22 +193,25 @@ def _listing(folder: Path) -> list[Path]:
     return sorted(paths, key=_natural_order)
 
 
-def across_folders(path: Path) -> FaceSet | None:
+def folders_of(parent: Path) -> "Folder":
+    """With a suffix added, a dot in a folder's name stays part of its stem."""
+    return Folder([one.with_name(f"{one.name}.d") for one in _listing(parent)])
+
+
+def across_folders(path: Path, index: Callable[[Path], "Folder"] = folders_of) -> FaceSet | None:
     """The set of a file in a folder for each face, as in px/sky.png or front/front.png."""
     folder, suffix = path.absolute().parent, path.suffix.lower()
     try:
-        # With a suffix added, a dot in a folder's name stays part of its stem.
-        beside = {one.with_name(f"{one.name}.d"): one for one in _listing(folder.parent)}
-        found = folder.name and Folder(list(beside)).set_of(folder.with_name(f"{folder.name}.d"))
+        found = folder.name and index(folder.parent).set_of(folder.with_name(f"{folder.name}.d"))
         if not found or found.is_vague:
             return None
-        contents = [images_in(beside[one], suffix) if one else [] for one in found.paths]
+        contents = [images_in(one.with_suffix(""), suffix) if one else [] for one in found.paths]
     except SkysmithError:
         return None
     own = next(
         word
         for word, one in zip(found.words, found.paths, strict=True)
-        if one and beside[one] == folder
+        if one and one.with_suffix("") == folder
     )
     paths = []
     for word, files in zip(found.words, contents, strict=True):
@@ -219,17 +235,17 @@ class Folder:
         """The fullest set that a file belongs to, if at least half of it is there."""
         # Of five numbered files, the last is likelier to be missing than the first.
         best = max(
-            self._sets_of(path),
+            self.sets_of(path),
             key=lambda found: (len(found.present), not found.is_vague, found.missing != 0),
             default=None,
         )
         if best and len(best.present) >= 5:
             return best
-        if six := self.namesakes.of(path):
-            return set_of_six(six)
+        if (six := self.namesakes.of(path)) and not (found := set_of_six(six)).spare:
+            return found
         return best if best and len(best.words[0]) > 1 else None
 
-    def _sets_of(self, path: Path) -> Iterator[FaceSet]:
+    def sets_of(self, path: Path) -> Iterator[FaceSet]:
         stem = normalized(path.stem)
         # Lower case keeps nearly every name's length, and then messages can keep its spelling.
         spelled = path.stem if len(path.stem) == len(stem) else stem
@@ -282,6 +298,10 @@ def set_of_six(paths: Sequence[Path]) -> FaceSet:
         if min(map(len, words)) > 1 and sorted(holders) == [[n] for n in range(6)]:
             named = tuple(paths[n] for (n,) in holders)
             return FaceSet(named, tuple(words), convention, (before, after))
+    # One of the first two is not the odd one out.
+    for five in (one for path in paths[:2] for one in Folder(paths).sets_of(path)):
+        if len(five.present) == 5 and not five.is_vague:
+            return replace(five, spare=next((x for x in paths if x not in five.present), None))
     in_order = tuple(sorted(paths, key=_natural_order))
     return FaceSet(in_order, (), "gl", (before, after), is_vague=True)
 

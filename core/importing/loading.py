@@ -95,6 +95,8 @@ def _open_faces(first: Path, face_set: FaceSet | None, overrides: Overrides) -> 
             f"{first.name} is one face of a cube, and the others were not found. Choose all six."
         )
     images = face_set.read(overrides.colorspace)
+    if (whole := face_set.with_spare(images, overrides.colorspace)) is not face_set:
+        face_set, images = whole, whole.read(overrides.colorspace)
     notes = _show_alpha(images)
     if face_set.missing is not None:
         notes += (f"{face_set.missing_names()} is missing, and was filled from its neighbours.",)

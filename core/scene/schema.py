@@ -137,6 +137,8 @@ class ImportRecord(TypedDict):
     colorspace: str | None
     overrides: dict[str, Any]
     has_faces: bool
+    is_finished: NotRequired[bool]
+    """The files hold no light above white."""
     detected: Detected
     alternatives: list[Alternative]
 

@@ -2,6 +2,7 @@
 
 import os
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ from skysmith.core import parallel, resample
 from skysmith.core.export import batch, lanes
 from skysmith.core.formats import reader
 from support.lanes import meet, report_for_ever
+from support.skies import painted
 
 
 def noise(seed, size=40):
@@ -92,3 +94,26 @@ def test_a_shared_plan_changes_nothing():
     with resample.sharing_plans():
         shared = [noise(seed).convert("cube", **options).faces for seed, options in cases]
     assert all(map(np.array_equal, alone, shared))
+
+
+@pytest.mark.parametrize("kind", [str, Path])
+def test_one_input_needs_no_list(tmp_path, monkeypatch, kind):
+    monkeypatch.chdir(tmp_path)
+    for name in ("sky.exr", "other.exr"):
+        painted("latlong", 8).save(name)
+    (outcome,) = skysmith.convert(kind("sky.exr"), "out_v1.2")
+    assert outcome.written == [Path("out_v1.2/sky.exr")]
+    with pytest.raises(skysmith.SkysmithError, match="No file was chosen"):
+        skysmith.convert([], "out")
+
+
+def test_paths_that_cannot_be_examined_cost_only_themselves(tmp_path):
+    (good,) = painted("latlong", 8).save(tmp_path / "good.exr")
+    (tmp_path / "loop.exr").symlink_to("loop.exr")
+    long = tmp_path / ("n" * 300 + ".exr")
+    outcomes = skysmith.convert([tmp_path, long], tmp_path / "out")
+    assert ["cannot be read" in str(one.error) for one in outcomes] == [False, True, True]
+    assert outcomes[0].written[0].is_file()
+    for job in (partial(skysmith.load, long), partial(skysmith.convert, good, long)):
+        with pytest.raises(skysmith.SkysmithError, match="too long"):
+            job()

@@ -317,6 +317,24 @@ def test_a_cross_with_margins_and_uneven_cells(tmp_path, seed):
     assert error(sky) < RIGHT and not (np.array(sky.faces) == color).all(axis=-1).any()
 
 
+@pytest.mark.parametrize("padding", [5, 9, 16])
+def test_padding_round_a_cross_is_not_taken_for_uneven_cells(tmp_path, padding):
+    clean = sheet(".U../LFRB/.D..", 128)
+    padded = clean
+    for _ in range(padding):
+        for shift in ((1, 0), (-1, 0), (0, 1), (0, -1)):
+            beside = np.pad(padded, ((1, 1), (1, 1), (0, 0)))
+            beside = np.roll(beside, shift, axis=(0, 1))[1:-1, 1:-1]
+            padded = np.where(padded.any(axis=2, keepdims=True), padded, beside)
+    sky = skysmith.load(write(tmp_path / "a.png", padded))
+    assert np.array_equal(sky.faces, stored("cube", 128))
+
+
+def test_a_ball_that_is_called_a_probe_too_is_judged_by_its_pixels(tmp_path):
+    path = write(tmp_path / "ball_probe.png", stored("mirror_ball", 192)[0])
+    assert skysmith.detect(path).spec.layout == "mirror_ball"
+
+
 def test_a_ball_with_a_margin_and_a_matcap(tmp_path):
     path = write(
         tmp_path / "a.png", np.pad(half_sphere("mirror_ball", 0), ((9, 30), (50, 70), (0, 0)))

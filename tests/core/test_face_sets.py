@@ -1,10 +1,14 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 
 import skysmith
 from skysmith import SkysmithError, SkysmithWarning
+from skysmith.core.importing import discovery
 from support.containers import vtf_bytes
-from support.files import error, faces, stored, write
+from support.files import error, faces, sheet, stored, write
+from support.skies import painted
 
 RIGHT = 0.012
 
@@ -213,3 +217,47 @@ def test_poles_swapped_against_their_names_are_repaired_but_not_surely(tmp_path)
     path = write_set(tmp_path, "{}.png", "px nx py ny pz nz", "RLDUFB")[0]
     with pytest.warns(SkysmithWarning, match="unsure"):
         assert error(skysmith.load(path)) < RIGHT
+
+
+@pytest.mark.parametrize("count", [4, 6])
+@pytest.mark.parametrize(
+    ("suffix", "layout"),
+    [("dds", None), ("ktx2", None), ("env", None), ("png", "mirror_ball"), ("hdr", "octahedral")],
+)
+def test_files_that_say_they_are_skies_are_no_faces(tmp_path, count, suffix, layout):
+    for word in ["north", "south", "east", "west", "top", "bottom"][:count]:
+        (path,) = painted("cube", 16).save(tmp_path / f"hall_{word}.{suffix}", layout)
+    assert skysmith.detect(path).spec.layout == (layout or "cubemap")
+    outcomes = skysmith.convert(tmp_path, tmp_path / "out/{name}.exr", layout="latlong")
+    assert [len(one.written) for one in outcomes] == [1] * count
+
+
+def test_six_crosses_named_by_direction_are_six_skies(tmp_path):
+    for seed, word in enumerate(["north", "south", "east", "west", "top", "bottom"]):
+        path = write(tmp_path / f"hall_{word}.png", sheet(".U../LFRB/.D..", seed=seed))
+    assert error(skysmith.load(path), seed) < 0.012
+    assert len(skysmith.convert(tmp_path, tmp_path / "out")) == 6
+
+
+@pytest.mark.parametrize("odd", ["sky_a_preview", "sky_thumb"])
+@pytest.mark.parametrize("absent", range(6))
+def test_a_sixth_file_under_another_name_is_a_face_only_if_it_joins(tmp_path, absent, odd):
+    words, six = ["px", "nx", "py", "ny", "pz", "nz"], list(faces().values())
+    for place in set(range(6)) - {absent}:
+        write(tmp_path / f"sky_{words[place]}.png", six[place])
+    write(tmp_path / f"{odd}.png", stored("latlong", 64)[0][:, ::2])
+    with pytest.warns(SkysmithWarning, match=f"sky_{words[absent]}.png is missing"):
+        filled = skysmith.load(tmp_path / f"sky_{words[absent - 1]}.png")
+        for given in (tmp_path, sorted(tmp_path.iterdir())):
+            assert np.array_equal(skysmith.load(given).faces, filled.faces)
+    write(tmp_path / f"{odd}.png", six[absent])
+    assert np.array_equal(skysmith.load(tmp_path).faces, six)
+
+
+def test_folders_of_skies_list_their_parent_once(tmp_path, monkeypatch):
+    for number in range(20):
+        painted("latlong", 4).save(tmp_path / f"lib/place {number}/sky {number}.exr")
+    folders, listed, iterdir = list((tmp_path / "lib").iterdir()), [], Path.iterdir
+    monkeypatch.setattr(Path, "iterdir", lambda path: listed.append(path) or iterdir(path))
+    assert len(discovery.skies_among(folders)) == 20
+    assert listed.count(tmp_path / "lib") == 1

@@ -80,6 +80,7 @@ def from_files(
         "colorspace": overrides.pop("colorspace", None),
         "overrides": overrides,
         "has_faces": LAYOUTS[sky.detection.spec.layout].is_cube,
+        "is_finished": all(image.is_finished for image in sky.images),
         "detected": _detected(sky.detection),
         "alternatives": [
             {**_detected(other), "difference": other.spec.compared_to(sky.detection.spec)}
