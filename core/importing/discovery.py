@@ -37,7 +37,9 @@ def find(given: Paths) -> tuple[Path, FaceSet | None]:
     for path in paths:
         reader.check_is_there(path)
     first, is_all = paths[0], len(paths) == 6
-    beside = paths if is_all else [first, *face_sets.images_in(first.parent, first.suffix.lower())]
+    beside = (
+        paths if is_all else [first, *face_sets.images_beside(first.parent, first.suffix.lower())]
+    )
     face_set = face_sets.Folder(beside).set_of(first)
     if not face_set or len(face_set.present) < 5:
         face_set = face_sets.across_folders(first) or face_set
@@ -77,7 +79,7 @@ def skies_among(paths: Sequence[Path]) -> list[Entry]:
 
     @cache
     def folder(path: Path, suffix: str) -> face_sets.Folder:
-        return face_sets.Folder(face_sets.images_in(path, suffix) if os.path.isdir(path) else [])
+        return face_sets.Folder(face_sets.images_beside(path, suffix))
 
     # Looking across folders is slow, and a folder that is not a face's is so for all its files.
     unrelated: set[Path] = set()

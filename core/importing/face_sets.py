@@ -180,6 +180,14 @@ def images_in(folder: Path, also: str | None = None) -> list[Path]:
     return [path for path in paths if path.suffix.lower() in READABLE or os.path.isfile(path)]
 
 
+def images_beside(folder: Path, also: str) -> list[Path]:
+    """None, where the folder cannot be listed: a file in it may be readable all the same."""
+    try:
+        return images_in(folder, also)
+    except SkysmithError:
+        return []
+
+
 def folders_in(folder: Path) -> list[Path]:
     return [path for path in _listing(folder) if os.path.isdir(path)]
 
