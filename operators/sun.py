@@ -2,6 +2,7 @@
 
 import bpy
 
+from ..core.scene.world import sky_world
 from .sky import SkyOperator
 
 
@@ -10,6 +11,12 @@ class SKYSMITH_OT_extract_sun(SkyOperator):
 
     bl_idname = "skysmith.extract_sun"
     bl_label = "Extract Sun"
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        # A linked world cannot be changed, but the light that it has can join the scene.
+        sky = sky_world.of(context.scene)
+        return bool(sky and sky.sun_light) or super().poll(context)
 
     def run(self, context: bpy.types.Context) -> str:
         from ..core.scene.world.api import extract_sun

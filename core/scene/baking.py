@@ -16,6 +16,7 @@ from ..projections.cube import FRAMES
 from . import compat, rendering, schema
 from .look import look_of
 from .skybox import get_skybox, level_scene
+from .skybox.shaders import connected_nodes
 from .world import sky_world
 
 INCLUDES = ("world", "skybox", "scene")
@@ -120,6 +121,11 @@ def _check(scene: Scene, size: int, include: str, location: Sequence[float]) -> 
         raise SkysmithError("The point to bake from must be three numbers.")
     if include == "world" and scene.world is None:
         raise SkysmithError("The scene has no world to bake. Add one, or bake the scene.")
+    for node in connected_nodes(compat.shader_tree(scene.world)):
+        if (image := getattr(node, "image", None)) and not all(image.size):
+            raise SkysmithError(
+                f'Image "{image.name}" of the world is missing. Find it with File > External Data.'
+            )
     if include == "skybox" and get_skybox(scene) is None:
         raise SkysmithError("The scene has no 3D skybox. Create one, or bake the world.")
 

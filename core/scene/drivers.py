@@ -6,6 +6,7 @@ from typing import Any
 from bpy.types import ID, Driver
 
 Variables = Mapping[str, tuple[ID, str]]
+_OF_THE_SCENE = "frame_step"
 
 
 def drive(struct: Any, name: str, expression: str, variables: Variables, index: int = -1) -> Driver:
@@ -23,6 +24,27 @@ def drive(struct: Any, name: str, expression: str, variables: Variables, index: 
         target.id_type, target.id, target.data_path = owner.id_type, owner, path
     curve.driver.expression = expression
     return curve.driver
+
+
+def read_world(driver: Driver, label: str, path: str, fallback: float) -> None:
+    """Add a variable that reads the world of whichever scene is being evaluated."""
+    if not driver.variables:
+        # Only a driver that reads the scene itself runs again when that gets another world.
+        _read_scene(driver, "scene", _OF_THE_SCENE, 0)
+    _read_scene(driver, label, f"world{'' if path[0] == '[' else '.'}{path}", fallback)
+
+
+def reads_only_world(variable: Any) -> bool:
+    path = variable.targets[0].data_path
+    return variable.type == "CONTEXT_PROP" and path.startswith(("world.", "world[", _OF_THE_SCENE))
+
+
+def _read_scene(driver: Driver, label: str, path: str, fallback: float) -> None:
+    variable: Any = driver.variables.new()
+    variable.name, variable.type = label, "CONTEXT_PROP"
+    target = variable.targets[0]
+    target.context_property, target.data_path = "ACTIVE_SCENE", path
+    target.use_fallback_value, target.fallback_value = True, fallback
 
 
 def follow(

@@ -143,9 +143,14 @@ class ImportRecord(TypedDict):
     alternatives: list[Alternative]
 
 
+SUN_KEY = "skysmith_sun_key"
+
+
 class WorldRecord(Record):
     # An ImportRecord as JSON, since properties cannot hold None. A baked sky has none.
     imported = Field("skysmith_origin", "null")
+    # Its Sun light shines only under a world with this number: this one, or a copy.
+    sun_key = Field(SUN_KEY, 0)
     # That of the image that the import made.
     checksum = Field("skysmith_checksum", "")
     # Fingerprints of the nodes without the controls, and of everything, as we left them.

@@ -11,6 +11,7 @@ from skysmith.core.projections import texels
 from skysmith.core.scene.world import sky_world
 from support.rendering import census, graded, ground, panorama, studio_light
 from support.skies import flux, painted
+from support.skybox_scene import SMALL, Stage, error, render
 
 
 def floor_light(engine):
@@ -215,3 +216,85 @@ def test_the_sun_light_is_appended_with_its_world(tmp_path):
     assert quick_light() == pytest.approx(before, rel=0.02)
     skysmith.restore_sun()
     assert not bpy.data.lights
+
+
+def test_the_light_follows_a_copy_of_its_world_and_is_dark_under_any_other(scene, tmp_path):
+    other = skysmith.import_environment(painted("latlong", 32).save(tmp_path / "b.exr")[0])
+    other.use_fake_user, sunless = True, quick_light()
+    world = skysmith.import_environment(small_sun(tmp_path))
+    sunny, sun = quick_light(), skysmith.extract_sun()
+    scene.world = other
+    assert quick_light() == pytest.approx(sunless, rel=0.01)
+    scene.world = world.copy()
+    sky = sky_world.of(scene)
+    sky.strength.default_value, sky.rotation.default_value = 0.5, (0, 0, 2)
+    assert quick_light() == pytest.approx(sunny / 2, rel=0.02)
+    shown = sun.evaluated_get(bpy.context.evaluated_depsgraph_get())
+    assert shown.delta_rotation_euler.z == pytest.approx(2)
+    sky.rotation.default_value = (0, 0, 0)
+    bpy.ops.skysmith.step_sky()
+    assert quick_light() == pytest.approx(sunless / 2, rel=0.01)
+    scene.world = world
+    assert quick_light() == pytest.approx(sunny, rel=0.02)
+
+
+def test_a_light_that_was_worked_on_outlasts_an_import(scene, tmp_path):
+    world = skysmith.import_environment(small_sun(tmp_path))
+    sun = skysmith.extract_sun()
+    sun.data.angle, sunny = 0.125, quick_light()
+    copy = sun.copy()
+    copy.data, copy.hide_render, energy = sun.data.copy(), True, sun.data.energy
+    scene.collection.objects.link(copy)
+    skysmith.import_environment(painted("latlong", 32))
+    sunless = quick_light()
+    assert copy.evaluated_get(bpy.context.evaluated_depsgraph_get()).data.energy == energy > 0
+    sun.hide_render = True
+    assert quick_light() == pytest.approx(sunless, rel=0.01)
+    scene.world, sun.hide_render = world, False
+    assert world.use_fake_user and quick_light() == pytest.approx(sunny, rel=0.02)
+
+
+def test_a_linked_world_gets_its_light(tmp_path):
+    skysmith.import_environment(small_sun(tmp_path))
+    before = quick_light()
+    skysmith.extract_sun()
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
+    bpy.ops.wm.read_homefile(use_empty=True)
+    bpy.ops.wm.link(directory=str(tmp_path / "a.blend/World"), filename="a")
+    bpy.context.scene.world = bpy.data.worlds["a"]
+    bpy.ops.skysmith.extract_sun()
+    assert floor_light("cycles") == pytest.approx(before, rel=0.02)
+
+
+def test_the_light_shines_on_a_skybox_layer(tmp_path):
+    pictures, path = [], small_sun(tmp_path)
+    for is_real in (True, False):
+        stage = Stage(real=is_real, **SMALL)
+        bpy.data.objects.remove(stage.sun)
+        skysmith.import_environment(path)
+        skysmith.extract_sun()
+        skybox = stage.finish()
+        pictures.append(render())
+    assert skybox.is_layered and error(*pictures) < 0.05
+
+
+def test_the_viewport_sees_each_change_at_once(scene, tmp_path):
+    def energy():
+        return sun.evaluated_get(bpy.context.evaluated_depsgraph_get()).data.energy
+
+    world = skysmith.import_environment(small_sun(tmp_path))
+    bpy.context.view_layer.update()
+    sun = skysmith.extract_sun()
+    assert (full := energy()) > 1
+    sky_world.of(scene).strength.default_value = 2
+    assert energy() == pytest.approx(2 * full)
+    for other, share in ((None, 0), (world.copy(), 2), (bpy.data.worlds.new("Plain"), 0)):
+        scene.world = other
+        assert energy() == pytest.approx(share * full)
+    scene.world = world
+    sky_world.of(scene).strength.keyframe_insert("default_value", frame=1)
+    sky_world.of(scene).strength.default_value = 3
+    sky_world.of(scene).strength.keyframe_insert("default_value", frame=5)
+    for frame, share in ((1, 2), (5, 3)):
+        scene.frame_set(frame)
+        assert energy() == pytest.approx(share * full)

@@ -227,3 +227,52 @@ def test_only_an_untouched_import_may_go(sky, touch):
     TOUCHES[touch](sky) if touch else None
     skysmith.import_environment(painted("cube", 4))
     assert sky.world.use_fake_user == bool(touch)
+
+
+@pytest.mark.parametrize("leave", ["step", "import"])
+@pytest.mark.parametrize("is_overwritten", [False, True])
+def test_the_only_copy_of_a_sky_is_kept(sky, tmp_path, leave, is_overwritten):
+    name, source = sky.image.name, tmp_path / "skies/a.exr"
+    painted("latlong", 8).save(source, overwrite=True) if is_overwritten else source.unlink()
+    if leave == "step":
+        bpy.ops.skysmith.step_sky()
+    else:
+        skysmith.import_environment(tmp_path / "skies/b.exr")
+    bpy.data.orphans_purge(do_recursive=True)
+    assert bpy.data.images[name].packed_file
+
+
+def test_paint_comes_back_in_a_project_that_has_moved(sky, tmp_path):
+    paint(sky)
+    bpy.ops.skysmith.step_sky()
+    (tmp_path / "there").mkdir()
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
+    for name in ("a.blend", "skies"):
+        (tmp_path / name).rename(tmp_path / "there" / name)
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "there/a.blend"))
+    bpy.ops.skysmith.step_sky()
+    assert abs(shown() - smooth(DIRECTIONS) * (0.2, 1, 1)).max() < 0.02
+
+
+def test_the_users_name_for_a_world_stays(sky):
+    sky.world.name = "a, approved"
+    bpy.ops.skysmith.mirror_sky()
+    assert sky.world.name == "a, approved"
+
+
+def test_a_missing_image_is_not_exported_as_magenta(scene, tmp_path):
+    (source,) = painted("latlong", 8).save(tmp_path / "a.exr")
+    skysmith.import_environment(source, pack=False)
+    source.unlink()
+    sky_world.of(scene).image.reload()
+    with pytest.raises(RuntimeError, match="is missing"):
+        bpy.ops.skysmith.export_environment(filepath=str(tmp_path / "out.exr"))
+    assert not (tmp_path / "out.exr").exists()
+
+
+def test_a_copy_of_a_world_can_lose_its_ground(scene, sky):
+    floor = skysmith.add_ground()
+    scene.world = sky.world.copy()
+    skysmith.remove_ground()
+    assert floor.name not in scene.objects and sky.ground == floor
+    assert not sky_world.of(scene).socket("backdrop", "Ground").default_value

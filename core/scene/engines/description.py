@@ -79,6 +79,7 @@ def lights_in(graph: Depsgraph) -> list[Light]:
         _light(one.object, one.matrix_world)
         for one in graph.object_instances
         if one.object.type == "LIGHT"
+        and one.object.data.energy > 0
         and not one.object.hide_render
         and (one.parent or one.object).original.visible_get(view_layer=graph.view_layer)
     ]

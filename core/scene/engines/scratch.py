@@ -14,6 +14,7 @@ def show_alone(undo: ExitStack, name: str, level: Scene, objects: list[Object]) 
     scratch = bpy.data.scenes.new(name)
     undo.callback(bpy.data.scenes.remove, scratch)
     scratch.frame_current, scratch.camera = level.frame_current, level.camera
+    scratch.world = level.world  # An extracted sun reads it.
     scratch.render.fps, scratch.render.fps_base = level.render.fps, level.render.fps_base
     # The exporter finds an object only by way of its parents.
     parents = {parent for obj in objects for parent in _parents(obj)} - set(objects)

@@ -22,6 +22,8 @@ def extract_sun(scene: Scene | None = None) -> Object:
     A sun that is only painted has no light to give up, so its Sun light adds to the sky's.
     """
     scene = level_scene(scene)
+    if (linked := sky_world.of(scene)) and linked.world.library and sun_light.own_light(linked):
+        return sun_light.take_over(scene, linked)
     sky = sky_world.editable(scene)
     refitting.refit(scene, sky)
     if not sky.has_sun:

@@ -11,7 +11,7 @@ from mathutils import Euler
 from ...arrays import Array
 from ...export.target import CONTAINERS, TARGETS
 from .. import compat
-from . import checksums, fingerprint, images, jobs, sources
+from . import fingerprint, images, jobs, sources
 from .sky_world import NEUTRAL, SkyWorld
 
 T = TypeVar("T")
@@ -36,7 +36,7 @@ def shows_its_files(sky: SkyWorld) -> bool:
         )
         and sky.strength.default_value > 0
         and images.is_shown_as_imported(sky)
-        and record.get("checksums") == [checksums.of_file(Path(one)) for one in sources.paths(sky)]
+        and sources.are_unchanged(sky)
     )
 
 

@@ -46,6 +46,13 @@ def add(scene: Scene, sky: SkyWorld, location: Vector) -> Object:
 
 
 def remove(scene: Scene, sky: SkyWorld) -> None:
+    if (borrowed := sky.ground) and not _own(sky):
+        # A copy of a world points at its original's ground.
+        if schema.GroundRecord(borrowed).started_projection:
+            sky.socket("backdrop", "Ground").default_value = False
+        for home in {scene.collection, *scene.collection.children_recursive}:
+            if borrowed in home.objects.values():
+                home.objects.unlink(borrowed)
     floor: Any = detach(sky)
     if floor:
         if schema.GroundRecord(floor).started_raytracing:

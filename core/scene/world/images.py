@@ -123,15 +123,16 @@ def set_aside(image: Image, sky: SkyWorld, is_carried_over: bool) -> None:
         schema.ImageRecord(image).set_aside = json.dumps([kept, projection])
 
 
-def take_back(paths: Sequence[str]) -> tuple[Image, schema.ImportRecord, Projection] | None:
-    """The image that was set aside for these files, with its record and its map."""
+def take_back(new: schema.ImportRecord) -> tuple[Image, schema.ImportRecord, Projection] | None:
+    """The image that was set aside for these files, moved or not, with its record and its map."""
     for image in bpy.data.images:
         stored = schema.ImageRecord(image)
         if stored.set_aside and not image.library:
             record, projection = json.loads(stored.set_aside)
-            if [*map(Path, record["paths"])] == [*map(Path, paths)]:
+            is_moved = (record["name"], record.get("checksums")) == (new["name"], new["checksums"])
+            if is_moved or [*map(Path, record["paths"])] == [*map(Path, new["paths"])]:
                 stored.set_aside = ""
-                return image, record, PROJECTIONS[projection]
+                return image, record | {"paths": new["paths"]}, PROJECTIONS[projection]
     return None
 
 

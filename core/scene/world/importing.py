@@ -1,5 +1,6 @@
 """Making a sky the scene's world, and changing it afterwards."""
 
+import re
 from collections.abc import Callable, Sequence
 from functools import partial
 from math import isfinite, radians
@@ -125,20 +126,23 @@ def _retire(scene: Scene, world: World) -> Object | None:
     )
     if sky and not (is_shared or world.library):
         with fingerprint.carried_over(upgraded(sky)):
-            # Its Sun light would go on shining under the new sky.
-            sun_light.put_back(sky)
+            sun = sun_light.own_light(sky)
+            if sun and sun_light.is_edited(sun):
+                # It stays, and is dark until its world comes back.
+                sun_light.release_copies(sky)
+            else:
+                sun_light.put_back(sky)
             floor = ground.detach(sky)
-    for obj in filter(None, (sky.sun_light, sky.ground) if sky else ()):
-        if obj in scene.collection.objects.values():
-            scene.collection.objects.unlink(obj)
+    if sky and sky.ground in scene.collection.objects.values():
+        scene.collection.objects.unlink(sky.ground)
     if not world.library and not (sky and _is_expendable(sky)):
         world.use_fake_user = True
     return floor
 
 
 def _is_expendable(sky: SkyWorld) -> bool:
-    has_files = sky.record and all(Path(path).is_file() for path in sources.paths(sky))
-    return bool(has_files) and fingerprint.is_untouched(sky) and images.is_shown_as_imported(sky)
+    is_as_imported = fingerprint.is_untouched(sky) and images.is_shown_as_imported(sky)
+    return is_as_imported and not sky.sun_light and sources.are_unchanged(sky)
 
 
 def preparation(
@@ -180,7 +184,10 @@ def replace(scene: Scene, prepared: Prepared) -> World:
     paths = prepared.record["paths"] if prepared.record else []
     is_other = not record or paths != sources.paths(sky)
     is_edited, is_ours = images.is_edited(sky), schema.role_of(old) == images.ROLE
-    kept = images.take_back(paths) if is_other else None
+    kept = images.take_back(prepared.record) if is_other and prepared.record else None
+    # Its files may have been deleted or overwritten since.
+    if old and old.packed_file and is_other and not (is_edited or sources.are_unchanged(sky)):
+        old.use_fake_user = True
     image = kept[0] if kept else images.load(prepared, pack=old is None or bool(old.packed_file))
     if old and prepared.is_edited and not old.is_float:
         image.colorspace_settings.name = old.colorspace_settings.name
@@ -188,7 +195,7 @@ def replace(scene: Scene, prepared: Prepared) -> World:
         images.set_aside(old, sky, is_carried_over=prepared.is_edited and is_ours)
 
     with fingerprint.carried_over(sky):
-        if record and sky.world.name.startswith(record["name"]):
+        if record and re.fullmatch(re.escape(record["name"]) + r"(\.\d+)?", sky.world.name):
             sky.world.name = prepared.name
         if kept:
             building.set_image(sky, image, kept[2], images.face_size(image, kept[2]))

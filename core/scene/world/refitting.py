@@ -44,6 +44,8 @@ def follow_picture(scene: Scene, sky: SkyWorld) -> None:
     if sun and sky.tree.get_output_node("CYCLES") and not fingerprint.has_stock_wiring(sky):
         with ExitStack() as undo:
             _measure(Probe(undo, scene), sky, sun)
+    if sky.sun_light and not sun_light.own_light(sky):
+        sun_light.take_over(scene, sky)
     sun_light.follow(sky)
     ground.follow(sky)
 

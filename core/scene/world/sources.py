@@ -14,6 +14,7 @@ from typing import Any
 import bpy
 
 from .. import schema
+from . import checksums
 from .sky_world import SkyWorld
 
 ROLE = "source"
@@ -29,6 +30,13 @@ def paths(sky: SkyWorld) -> list[str]:
     # A .blend file may have moved without its skies.
     is_left_behind = not Path(held[0]).exists() and Path(recorded[0]).exists()
     return recorded if is_left_behind else held
+
+
+def are_unchanged(sky: SkyWorld) -> bool:
+    """Whether the files would give the same sky again. Format 1 kept no checksums to tell by."""
+    record = sky.record
+    found = (checksums.of_file(Path(path)) for path in paths(sky)) if record else ()
+    return bool(record) and record.get("checksums") == list(found)
 
 
 def hold(sky: SkyWorld, files: Sequence[str]) -> None:

@@ -6,6 +6,7 @@ from typing import Any
 from bpy.types import Scene
 
 from ... import compat, schema
+from ...drivers import reads_only_world
 from .. import shaders
 
 # Shader nodes that know nothing of the camera's distance or the scene, or that proxies adjust.
@@ -84,8 +85,11 @@ def _is_safe_driver(driver: Any) -> bool:
 
 def _is_safe_variable(variable: Any) -> bool:
     """The sky scene's graph sees a level's custom properties, but not its keys or its frame."""
+    if variable.type == "CONTEXT_PROP":
+        # The two scenes share their world.
+        return reads_only_world(variable)
     scenes = (target for target in variable.targets if isinstance(target.id, Scene))
-    return variable.type != "CONTEXT_PROP" and all(
+    return all(
         target.data_path.startswith("[") and not compat.is_animated(target.id, target.data_path)
         for target in scenes
     )
