@@ -16,6 +16,7 @@ from skysmith.core.scene.world import exporting, sky_world
 from support import skybox_state
 from support.rendering import add, census, graded, studio_light
 from support.skies import flux, painted
+from support.skybox_scene import material, plug
 
 
 def box(name, location=(0, 0, 0), collection=None):
@@ -228,3 +229,39 @@ def test_what_cannot_be_exported_leaves_nothing(tmp_path, scenery):
     with pytest.raises(SkysmithError, match="no 3D skybox"):
         export(tmp_path / "a")
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("kind", ["COLLECTION", "OBJECT"])
+def test_particles_come_without_their_hidden_source(tmp_path, scenery, kind):
+    kit = bpy.data.collections.new("Kit")
+    tree = box("Tree", collection=kit)
+    tree.hide_render = kind == "OBJECT"
+    trees = bpy.data.objects["Hill"].modifiers.new("T", "PARTICLE_SYSTEM").particle_system.settings
+    trees.type, trees.count, trees.render_type = "HAIR", 9, kind
+    trees.instance_collection, trees.instance_object = kit, tree
+    before = skybox_state.users_work(), census()
+    export(tmp_path)
+    nodes = gltf(tmp_path / level.MINIATURE)[0]["nodes"]
+    assert sum(node["name"] == "Tree" for node in nodes) == 9
+    assert (skybox_state.users_work(), census()) == before and not tree.parent
+
+
+def test_simulations_are_written_where_they_are(tmp_path, scene, scenery):
+    crate = box("Crate", (0, 5, 10))
+    bpy.ops.rigidbody.object_add()
+    cloth = box("Cloth", (0, -5, 0))
+    cloth.modifiers.new("Cloth", "CLOTH")
+    cloth.data.materials.append(noisy := material("ShaderNodeBsdfPrincipled"))
+    plug(noisy.node_tree, "ShaderNodeTexNoise", noisy.node_tree.nodes["Principled BSDF"].inputs[0])
+    scene.frame_end = 12
+    bpy.ops.ptcache.bake_all(bake=True)
+    scene.frame_set(12)
+    fallen = cloth.evaluated_get(bpy.context.evaluated_depsgraph_get()).data.vertices
+    heights = crate.matrix_world.translation.z, min(vertex.co.z for vertex in fallen)
+    assert heights[0] < 9.5 and heights[1] < -0.7
+    export(tmp_path)
+    document, nodes = gltf(tmp_path / level.LEVEL)[0], drawn(tmp_path / level.LEVEL)
+    (surface,) = document["meshes"][nodes["Cloth"]["mesh"]]["primitives"]
+    lowest = document["accessors"][surface["attributes"]["POSITION"]]["min"][1]
+    assert (nodes["Crate"]["translation"][1], lowest) == pytest.approx(heights, abs=1e-3)
+    assert not crate.constraints

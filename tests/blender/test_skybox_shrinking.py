@@ -121,6 +121,15 @@ def driven_by_a_place(stage):
     stage.wall.delta_location.z = -70
 
 
+def shape_key_driven_by_a_size(stage):
+    stage.wall.shape_key_add()
+    key = stage.wall.shape_key_add()
+    key.data[1].co.z += 2
+    driver = key.driver_add("value").driver
+    driver.expression, target = "var / 50", driver.variables.new().targets[0]
+    target.id, target.data_path = stage.tower, "dimensions[2]"
+
+
 def in_another_scene(stage):
     bpy.data.scenes.new("Other").collection.objects.link(stage.wall)
 
@@ -132,7 +141,7 @@ SHRINK = (
 STAY = (
     *(kit_that_renders_too, moving_parent_in_the_level, child_in_the_level, cutters_in_the_level),
     *(mirror_in_the_level, projector_in_the_level, relative_nodes_in_the_level),
-    *(camera_that_tracks_it, driven_by_a_place, in_another_scene),
+    *(camera_that_tracks_it, driven_by_a_place, shape_key_driven_by_a_size, in_another_scene),
 )
 
 

@@ -1053,6 +1053,20 @@ def haze_on_a_simulation(stage):
 
 
 @case
+def no_haze_yet_on_baked_particles(stage):
+    """Gravity and speeds are the same in any unit, so both builds are full size."""
+    stage.shrink, stage.scene.gravity = True, (0, 0, 0)
+    stage.options |= {"haze": True, "haze_amount": 0}
+    system = stage.tower.modifiers.new("Birds", "PARTICLE_SYSTEM").particle_system
+    birds = system.settings
+    birds.count, birds.frame_end, birds.normal_factor, birds.particle_size = 12, 2, 200, 9
+    birds.render_type, birds.instance_object = "OBJECT", stage.crate
+    yield
+    with bpy.context.temp_override(point_cache=system.point_cache):
+        bpy.ops.ptcache.bake(bake=True)
+
+
+@case
 def no_haze_yet_on_bare_scenery(stage):
     for obj in stage.scenery.objects:
         obj.data.materials.clear()

@@ -48,8 +48,10 @@ def write(path: Path, level: Scene, objects: list[Object]) -> list[Light]:
         for data in parts:
             for struct, name, value in differences(data):
                 override(undo, struct, **{name: value})
+        _hold_rigid_bodies(undo, level, objects)
         vertex_colors.bake(undo, level, [data for data in parts if isinstance(data, Object)])
-        show_alone(undo, path.stem, level, objects)
+        scratch = show_alone(undo, path.stem, level, objects)
+        _show_particles(undo, scratch)
         # Instances need this option, but with it the exporter writes curves and text twice.
         has_nodes = any(isinstance(data, bpy.types.GeometryNodeTree) for data in parts)
         try:
@@ -57,3 +59,39 @@ def write(path: Path, level: Scene, objects: list[Object]) -> list[Light]:
         except RuntimeError as error:
             raise SkysmithError(f"Blender's glTF exporter failed. {error}".strip()) from None
         return description.lights_in(bpy.context.evaluated_depsgraph_get())
+
+
+def _hold_rigid_bodies(undo: ExitStack, level: Scene, objects: list[Any]) -> None:
+    """They are simulated only in their own scene."""
+    bodies = [obj for obj in objects if obj.rigid_body and obj.rigid_body.type == "ACTIVE"]
+    layer = bpy.context.view_layer if bpy.context.scene == level else level.view_layers[0]
+    if bodies:
+        layer.update()
+    places = {obj: obj.evaluated_get(layer.depsgraph).matrix_world.copy() for obj in bodies}
+    for obj, place in places.items():
+        anchor, held = _new_empty(undo), obj.constraints.new("COPY_TRANSFORMS")
+        undo.callback(obj.constraints.remove, held)
+        anchor.matrix_basis, held.target = place, anchor
+
+
+def _show_particles(undo: ExitStack, scratch: Any) -> None:
+    """The exporter takes only particles whose object is visible. It never comes to that object
+    itself, if its parent is not in the scene."""
+    shown, outside = set(scratch.objects), _new_empty(undo)
+    for settings in {system.settings for obj in shown for system in obj.particle_systems}:
+        kit = settings.render_type == "COLLECTION" and settings.instance_collection
+        single = settings.render_type == "OBJECT" and settings.instance_object
+        for source in {*(kit.all_objects if kit else [single] * bool(single))} - shown:
+            shown.add(source)
+            scratch.collection.objects.link(source)
+            if single:
+                override(undo, source, hide_render=False, hide_viewport=False)
+            if not source.parent:
+                override(undo, source, parent=outside)
+    bpy.context.evaluated_depsgraph_get()
+
+
+def _new_empty(undo: ExitStack) -> Object:
+    empty = bpy.data.objects.new("Skysmith Scratch", None)
+    undo.callback(bpy.data.objects.remove, empty)
+    return empty

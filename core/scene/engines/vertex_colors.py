@@ -10,6 +10,7 @@ from ...errors import SkysmithError
 from .. import compat
 from ..nodes import Builder
 from ..rendering import override
+from ..skybox.proxies.simulations import is_simulated
 from .scratch import show_alone
 
 ATTRIBUTE = "Baked Color"
@@ -58,11 +59,13 @@ def _baked_mesh(undo: ExitStack, level: Scene, original: Object) -> Any:
         obj: Any = original.copy()
         baking.callback(bpy.data.objects.remove, obj)
         obj.hide_select = obj.hide_render = obj.hide_viewport = False
-        scene: Any = show_alone(baking, "Bake", level, [obj])
+        # A copy would start its simulations afresh.
+        source = original if is_simulated(original) and not original.hide_viewport else obj
+        scene: Any = show_alone(baking, "Bake", level, [*{obj, source}])
         graph = bpy.context.evaluated_depsgraph_get()
-        if any(one.is_instance and one.parent.original == obj for one in graph.object_instances):
+        if any(one.is_instance and one.parent.original == source for one in graph.object_instances):
             return None
-        mesh: Any = bpy.data.meshes.new_from_object(obj.evaluated_get(graph), depsgraph=graph)
+        mesh: Any = bpy.data.meshes.new_from_object(source.evaluated_get(graph), depsgraph=graph)
         undo.callback(bpy.data.meshes.remove, mesh)
         materials = [slot.material for slot in obj.material_slots]
         # Blender drops an object's own materials when it gets a mesh with fewer slots.

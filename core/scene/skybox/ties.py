@@ -15,6 +15,7 @@ from .rig.parts import Rig
 
 # What works in world space, with lengths that a parent's scale does not reach.
 _SIMULATIONS = {"CLOTH", "SOFT_BODY", "FLUID", "DYNAMIC_PAINT"}
+_MEASURING = {"VERTEX_WEIGHT_PROXIMITY", "MESH_DEFORM", "MESH_TO_VOLUME", "UV_PROJECT"}
 _SCALABLE_CONSTRAINTS = (
     *("COPY_LOCATION", "COPY_ROTATION", "COPY_TRANSFORMS", "LIMIT_ROTATION", "FOLLOW_PATH"),
     *("TRACK_TO", "DAMPED_TRACK", "LOCKED_TRACK"),
@@ -34,6 +35,7 @@ class Ties:
             for user in users if data.id_type not in _HOLDERS else ():
                 self._uses[user].add(data)
         self._named_by, self._spaces = cache(_named_by), cache(_spaces)
+        self._reads_lengths = cache(_reads_lengths)
 
         objects = rig.scenery.all_objects[:]
         shown = {obj for obj in layers.scenery_objects(rig) if not obj.hide_render}
@@ -72,14 +74,16 @@ class Ties:
         kinds, systems = {one.type for one in obj.modifiers}, obj.particle_systems
         if obj.rigid_body or kinds & _SIMULATIONS or not all(map(_only_scatters, systems)):
             yield "physics or hair"
-        if any(getattr(one, "texture_coords", None) == "GLOBAL" for one in obj.modifiers):
-            yield "a modifier with global coordinates"
-        if any(one.type not in _SCALABLE_CONSTRAINTS for one in obj.constraints):
+        is_global = any(getattr(one, "texture_coords", None) == "GLOBAL" for one in obj.modifiers)
+        if is_global or kinds & _MEASURING:
+            yield "a modifier that works in world space"
+        on_bones = (one for bone in getattr(obj.pose, "bones", ()) for one in bone.constraints)
+        worldly = (one for one in on_bones if one.owner_space == "WORLD" and one.type != "IK")
+        if any(one.type not in _SCALABLE_CONSTRAINTS for one in (*obj.constraints, *worldly)):
             yield "a constraint that works in world space"
         if len(spaces := self._spaces_of(obj)) > 1 or "WORLD" in spaces:
             yield "nodes that may work in world space"
-        drivers = (curve.driver for curve in compat.animation_curves(obj) if curve.driver)
-        if any(_reads_a_length(one) for driver in drivers for one in driver.variables):
+        if any(map(self._reads_lengths, self._parts_of(obj))):
             yield "a driver that works in world space"
 
     def _spaces_of(self, obj: Any) -> set[str]:
@@ -98,11 +102,16 @@ class Ties:
         """Every object that it, its data or its materials point at."""
         operands = (getattr(one, "collection", None) for one in obj.modifiers)
         found = self._named(obj).union(*map(self._named_by, filter(None, operands)))
-        seen, pending = {obj}, [obj]
+        used = (data for part in self._parts_of(obj) for data in self._uses[part])
+        return found.union(data for data in used if data.id_type == "OBJECT")
+
+    def _parts_of(self, obj: Object) -> set[Any]:
+        """Itself and all the data that it uses, short of other objects."""
+        found, pending = {obj}, [obj]
         while pending:
-            for data in self._uses[pending.pop()] - seen:
-                seen.add(data)
-                (found.add if data.id_type == "OBJECT" else pending.append)(data)
+            new = [data for data in self._uses[pending.pop()] - found if data.id_type != "OBJECT"]
+            found.update(new)
+            pending += new
         return found
 
 
@@ -132,7 +141,15 @@ def _only_scatters(system: Any) -> bool:
     return is_still and settings.render_type in ("OBJECT", "COLLECTION")
 
 
-def _reads_a_length(variable: Any) -> bool:
+def _reads_lengths(data: Any) -> bool:
+    owners = filter(None, (data, getattr(data, "node_tree", None)))
+    drivers = (curve.driver for owner in owners for curve in compat.animation_curves(owner))
+    return any(_is_world_length(one) for driver in drivers if driver for one in driver.variables)
+
+
+def _is_world_length(variable: Any) -> bool:
     target = variable.targets[0]
+    if variable.type == "SINGLE_PROP":
+        return target.data_path.startswith(("dimensions", "matrix_world"))
     is_length = variable.type == "TRANSFORMS" and not target.transform_type.startswith("ROT")
     return (is_length or variable.type == "LOC_DIFF") and target.transform_space == "WORLD_SPACE"

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from bpy.types import Collection, ViewLayer
 
 from ..properties import assign
+from ..proxies.simulations import has_no_proxy
 from ..rig import cameras, layers, parts
 from ..rig.parts import Rig
 from .planning import Analysis
@@ -29,6 +30,9 @@ def find_problems(rig: Rig, analysis: Analysis) -> Iterator[Problem]:
         )
     if rig.haze and rig.is_workbench:
         yield Problem("There is no haze, because Workbench ignores the nodes of materials.")
+    elif rig.haze:
+        for obj in filter(has_no_proxy, analysis.plan.scenery.distinct):
+            yield Problem(f'"{obj.name}" gets no haze, because it has particles that move.')
 
 
 def _missing(rig: Rig, analysis: Analysis) -> Iterator[Problem]:

@@ -25,11 +25,11 @@ def aimed(rig: Rig, cast: Cast) -> Cast:
 
     @cache
     def in_miniature(eye: Object) -> Object:
-        return cameras.new_follower(eye, rig.origin, PROXY, None)
+        return _kept(cameras.new_follower(eye, rig.origin, PROXY, None))
 
     @cache
     def proxy_of(obj: Any) -> Object:
-        proxy = new_proxy(obj)
+        proxy = _kept(new_proxy(obj))
         for constraint in tracking(proxy):
             constraint.target = in_miniature(constraint.target)
         if is_turned(obj.parent):
@@ -40,3 +40,9 @@ def aimed(rig: Rig, cast: Cast) -> Cast:
 
     moving = (obj for obj in cast.distinct if obj not in cast.places)
     return cast.replacing({obj: proxy_of(obj) for obj in moving if is_turned(obj)})
+
+
+def _kept(proxy: Object) -> Object:
+    """Being a target or a parent does not get an object saved, and a farm needs it."""
+    proxy.use_fake_user = True
+    return proxy

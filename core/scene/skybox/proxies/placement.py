@@ -73,9 +73,10 @@ class Placement(Copier):
     def of(self, data: Any) -> Any:
         # Such a volume's density follows its size by itself, and shader groups go with materials.
         is_own_size = isinstance(data, bpy.types.Volume) and data.render.space == "OBJECT"
-        return (
-            data if is_own_size or isinstance(data, bpy.types.ShaderNodeTree) else super().of(data)
-        )
+        is_kept = isinstance(data, Object) and simulations.has_no_proxy(data)
+        if is_own_size or is_kept or isinstance(data, bpy.types.ShaderNodeTree):
+            return data
+        return super().of(data)
 
     def adjust(self, proxy: Any, original: Any) -> None:
         match proxy.id_type:

@@ -13,10 +13,19 @@ _MODIFIERS = {"CLOTH", "SOFT_BODY", "DYNAMIC_PAINT"}
 
 
 def is_simulated(obj: Any) -> bool:
-    """Not with particles, which no other object can read."""
     has_zone = any(getattr(one, "bakes", None) for one in obj.modifiers)
-    has_physics = any(one.type in _MODIFIERS for one in obj.modifiers)
-    return (has_zone or has_physics) and not obj.particle_systems
+    return has_zone or any(one.type in _MODIFIERS for one in obj.modifiers)
+
+
+def has_no_proxy(obj: Any) -> bool:
+    """No other object can read particles, so those that move must stay on their own."""
+    return any(is_simulated(obj) or _moves(system) for system in obj.particle_systems)
+
+
+def _moves(system: Any) -> bool:
+    if system.settings.type == "HAIR":
+        return system.use_hair_dynamics
+    return system.settings.physics_type not in ("NO", "KEYED")
 
 
 def read_result(proxy: Any, original: Any, proxy_of: Callable[[Any], Any]) -> None:
