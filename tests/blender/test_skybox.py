@@ -129,6 +129,9 @@ def test_saved_files_render_with_no_addon_and_no_scripts(tmp_path):
         "haze_with_keyed_scale",
         "level_fog",
         "keyed_film",
+        "billboards",
+        "haze_on_bare_nodes",
+        "instances_hidden_from_rays",
     ):
         build(case, real=True, **SMALL)
         truths[case] = render()
