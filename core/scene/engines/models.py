@@ -79,16 +79,22 @@ def _show_particles(undo: ExitStack, scratch: Any) -> None:
     itself, if its parent is not in the scene."""
     shown, outside = set(scratch.objects), _new_empty(undo)
     for settings in {system.settings for obj in shown for system in obj.particle_systems}:
-        kit = settings.render_type == "COLLECTION" and settings.instance_collection
-        single = settings.render_type == "OBJECT" and settings.instance_object
-        for source in {*(kit.all_objects if kit else [single] * bool(single))} - shown:
+        for source in _scattered_by(settings) - shown:
             shown.add(source)
             scratch.collection.objects.link(source)
-            if single:
+            if settings.render_type == "OBJECT":
                 override(undo, source, hide_render=False, hide_viewport=False)
             if not source.parent:
                 override(undo, source, parent=outside)
     bpy.context.evaluated_depsgraph_get()
+
+
+def _scattered_by(settings: Any) -> set[Object]:
+    if settings.render_type == "COLLECTION" and settings.instance_collection:
+        return set(settings.instance_collection.all_objects)
+    if settings.render_type == "OBJECT" and settings.instance_object:
+        return {settings.instance_object}
+    return set()
 
 
 def _new_empty(undo: ExitStack) -> Object:
