@@ -4,8 +4,8 @@
     python3 tools/skybox_table.py times  [--blender NAME ...] [--engine NAME ...] [--case NAME ...]
     python3 tools/skybox_table.py set-up [--blender NAME ...] [--case NAME ...]
 
-Errors are "mean / worst pixel", with F for full size. Exits with 1 if one is above its limit. Only
-the cases that the tests run have limits of their own.
+Errors are "mean / worst pixel", with F for full size. Exits with 1 if one is above its limit. In
+Workbench, only the cases that the tests run have limits of their own.
 """
 
 import argparse
