@@ -21,8 +21,8 @@ from . import compat, schema
 
 WORLD_SAMPLES = 8
 _LARGEST_GRID = 1024
-# Just above the horizon: below it many skies have their ground.
-_HORIZON_ROW = 7
+# The rim of so wide a view of the zenith is 3° above the horizon, clear of a sky's ground.
+_HORIZON_REACH = 17
 # One triangle that covers the whole image, so that no edge crosses it.
 _CORNERS = np.array([(-1, -1), (5, -1), (-1, 5)], np.float32)
 
@@ -30,10 +30,11 @@ _CORNERS = np.array([(-1, -1), (5, -1), (-1, 5)], np.float32)
 def horizon_color(scene: Scene) -> tuple[float, ...]:
     """In the working color space. It is a median, so a sun does not count."""
     with ExitStack() as undo:
-        world = world_copy(undo, scene)
-        sides = (frame for frame in FRAMES if not frame[0][2])
-        rows = [world_view(scene, world, frame, 16)[_HORIZON_ROW] for frame in sides]
-    return tuple(np.median(rows, axis=(0, 1)).clip(0).tolist())
+        # One view, as Cycles loads the world's image again for each.
+        up = next(frame for frame in FRAMES if frame[0][2] > 0)
+        view = world_view(scene, world_copy(undo, scene), up, 16, _HORIZON_REACH)
+    rim = [view[0], view[-1], view[:, 0], view[:, -1]]
+    return tuple(np.median(rim, axis=(0, 1)).clip(0).tolist())
 
 
 def override(undo: ExitStack, owner: Any, **values: Any) -> None:

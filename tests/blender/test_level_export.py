@@ -150,6 +150,28 @@ def test_a_procedural_colour_reaches_the_vertices(tmp_path, scenery):
     assert read("COLOR_0") == pytest.approx(read("POSITION") + 0.5, abs=0.02)
 
 
+def test_cycles_loads_the_sky_only_to_find_the_hazes_colour(tmp_path, scenery, monkeypatch):
+    """An 8K sky costs it seconds each time."""
+    import cycles.engine
+
+    bake, has_world = cycles.engine.bake, []
+
+    def watched(engine, graph, *arguments):
+        has_world.append(graph.scene.world is not None)
+        bake(engine, graph, *arguments)
+
+    monkeypatch.setattr(cycles.engine, "bake", watched)
+    skysmith.import_environment(studio_light("sunrise"), size=16)
+    procedural(bpy.data.objects["Hill"])
+    skybox = skysmith.get_skybox()
+    skybox.haze = True
+    assert has_world == [True]
+    skybox.haze, skybox.haze_color = False, (1, 0, 0)
+    skybox.haze = True
+    export(tmp_path)
+    assert has_world == [True, False]
+
+
 @pytest.mark.parametrize("engine", level.ENGINES)
 def test_the_file_stays_as_it_was(tmp_path, scene, scenery, engine):
     wall = bpy.data.objects["Wall"]

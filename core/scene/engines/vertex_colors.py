@@ -81,6 +81,7 @@ def _baked_mesh(undo: ExitStack, level: Scene, original: Object) -> Any:
         layer = mesh.color_attributes.new(ATTRIBUTE, "FLOAT_COLOR", domain)
         mesh.color_attributes.active_color, name = layer, layer.name
         scene.render.engine, scene.cycles.samples = "CYCLES", 1
+        scene.world = None  # Cycles would load its image, and build an importance map.
         obj.select_set(True)
         context: Any = bpy.context
         context.view_layer.objects.active = obj

@@ -14,8 +14,11 @@ from .settings import SETTINGS
 def fit(rig: Rig) -> None:
     """Set those of the haze's settings that the user has not."""
     fitted = json.loads(rig.record.fitted_haze)
-    for name, value in (_depths(rig) | _color(rig)).items():
-        if name in fitted and fitted[name] == _stored(rig, name):
+    ours = {name for name, value in fitted.items() if value == _stored(rig, name)}
+    found = _depths(rig) if ours - {"haze_color"} else {}
+    found |= _color(rig) if "haze_color" in ours else {}
+    for name, value in found.items():
+        if name in ours:
             SETTINGS[name].__set__(rig, value)
             fitted[name] = _stored(rig, name)
     rig.record.fitted_haze = json.dumps(fitted)
