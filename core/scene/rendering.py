@@ -10,7 +10,7 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import Scene, World
+from bpy.types import Scene, ViewLayer, World
 from mathutils import Color, Matrix
 
 from ..arrays import Array
@@ -35,6 +35,12 @@ def horizon_color(scene: Scene) -> tuple[float, ...]:
         view = world_view(scene, world_copy(undo, scene), up, 16, _HORIZON_REACH)
     rim = [view[0], view[-1], view[:, 0], view[:, -1]]
     return tuple(np.median(rim, axis=(0, 1)).clip(0).tolist())
+
+
+def active_layer(scene: Scene) -> ViewLayer:
+    """Only the current scene has one. Any other's first stands in."""
+    context: Any = bpy.context
+    return context.view_layer if scene == context.scene else scene.view_layers[0]
 
 
 def override(undo: ExitStack, owner: Any, **values: Any) -> None:
@@ -174,7 +180,7 @@ def write_as(undo: ExitStack, output: Any, file_format: str, **settings: Any) ->
 
 def render(undo: ExitStack, scene: Scene) -> Array:
     """Linear Rec. 709 pixels, top row first."""
-    active = bpy.context.view_layer if scene == bpy.context.scene else scene.view_layers[0]
+    active = active_layer(scene)
     earlier = set(bpy.data.images)
     write_as(undo, scene.render.image_settings, "OPEN_EXR", color_depth="32", exr_codec="NONE")
     _use_own_slot(undo)

@@ -9,9 +9,10 @@ from bpy.types import Object, Scene
 
 from ...errors import SkysmithError
 from ...export.level import Light
-from ..rendering import override
+from ..rendering import active_layer, override
 from ..skybox.analysis.as_rendered import differences
 from ..skybox.references import users_of
+from ..skybox.rig.parts import copy_transforms
 from . import description, vertex_colors
 from .scratch import show_alone
 
@@ -64,14 +65,14 @@ def write(path: Path, level: Scene, objects: list[Object]) -> list[Light]:
 def _hold_rigid_bodies(undo: ExitStack, level: Scene, objects: list[Any]) -> None:
     """They are simulated only in their own scene."""
     bodies = [obj for obj in objects if obj.rigid_body and obj.rigid_body.type == "ACTIVE"]
-    layer = bpy.context.view_layer if bpy.context.scene == level else level.view_layers[0]
+    layer = active_layer(level)
     if bodies:
         layer.update()
     places = {obj: obj.evaluated_get(layer.depsgraph).matrix_world.copy() for obj in bodies}
     for obj, place in places.items():
-        anchor, held = _new_empty(undo), obj.constraints.new("COPY_TRANSFORMS")
-        undo.callback(obj.constraints.remove, held)
-        anchor.matrix_basis, held.target = place, anchor
+        anchor = _new_empty(undo)
+        anchor.matrix_basis = place
+        undo.callback(obj.constraints.remove, copy_transforms(obj, anchor))
 
 
 def _show_particles(undo: ExitStack, scratch: Any) -> None:

@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
-import bpy
 import numpy as np
 from bpy.types import Object, Scene, World
 from mathutils import Vector
 
 from ...errors import SkysmithError
-from .. import schema
+from .. import rendering, schema
 from ..skybox import level_scene, sync_skybox
 from . import adopting, fingerprint, ground, images, refitting, sky_world, sun_light, upgrading
 
@@ -109,7 +108,7 @@ def _foot_of(scene: Scene, objects: Sequence[Object]) -> Vector | None:
 
 
 def _evaluated(scene: Scene) -> Any:
-    layer = bpy.context.view_layer if scene == bpy.context.scene else scene.view_layers[0]
+    layer = rendering.active_layer(scene)
     layer.update()
     return layer.depsgraph
 

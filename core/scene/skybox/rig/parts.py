@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from typing import Any
 
 import bpy
-from bpy.types import ID, Collection, Object, Scene, ViewLayer, Window
+from bpy.types import ID, Collection, Constraint, Object, Scene, ViewLayer, Window
 
 from ... import compat, schema
 from ...drivers import Variables, drive
@@ -171,9 +171,10 @@ def link_all(collection: Collection, objects: Iterable[Object]) -> Collection:
     return collection
 
 
-def copy_transforms(follower: Object, target: Object, mix_mode: str = "REPLACE") -> None:
+def copy_transforms(follower: Object, target: Object, mix_mode: str = "REPLACE") -> Constraint:
     constraint: Any = follower.constraints.new("COPY_TRANSFORMS")
     constraint.target, constraint.mix_mode = target, mix_mode
+    return constraint
 
 
 def new_object(name: str, role: str, collection: Collection, data: Any = None) -> Object:
