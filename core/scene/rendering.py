@@ -37,10 +37,16 @@ def horizon_color(scene: Scene) -> tuple[float, ...]:
     return tuple(np.median(rim, axis=(0, 1)).clip(0).tolist())
 
 
-def active_layer(scene: Scene) -> ViewLayer:
+def _active_layer(scene: Scene) -> ViewLayer:
     """Only the current scene has one. Any other's first stands in."""
     context: Any = bpy.context
     return context.view_layer if scene == context.scene else scene.view_layers[0]
+
+
+def evaluate(scene: Scene) -> Any:
+    layer = _active_layer(scene)
+    layer.update()
+    return layer.depsgraph
 
 
 def override(undo: ExitStack, owner: Any, **values: Any) -> None:
@@ -180,7 +186,7 @@ def write_as(undo: ExitStack, output: Any, file_format: str, **settings: Any) ->
 
 def render(undo: ExitStack, scene: Scene) -> Array:
     """Linear Rec. 709 pixels, top row first."""
-    active = active_layer(scene)
+    active = _active_layer(scene)
     earlier = set(bpy.data.images)
     write_as(undo, scene.render.image_settings, "OPEN_EXR", color_depth="32", exr_codec="NONE")
     _use_own_slot(undo)

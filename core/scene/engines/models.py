@@ -9,7 +9,7 @@ from bpy.types import Object, Scene
 
 from ...errors import SkysmithError
 from ...export.level import Light
-from ..rendering import active_layer, override
+from ..rendering import evaluate, override
 from ..skybox.analysis.as_rendered import differences
 from ..skybox.references import users_of
 from ..skybox.rig.parts import copy_transforms
@@ -65,10 +65,10 @@ def write(path: Path, level: Scene, objects: list[Object]) -> list[Light]:
 def _hold_rigid_bodies(undo: ExitStack, level: Scene, objects: list[Any]) -> None:
     """They are simulated only in their own scene."""
     bodies = [obj for obj in objects if obj.rigid_body and obj.rigid_body.type == "ACTIVE"]
-    layer = active_layer(level)
-    if bodies:
-        layer.update()
-    places = {obj: obj.evaluated_get(layer.depsgraph).matrix_world.copy() for obj in bodies}
+    if not bodies:
+        return
+    graph = evaluate(level)
+    places = {obj: obj.evaluated_get(graph).matrix_world.copy() for obj in bodies}
     for obj, place in places.items():
         anchor = _new_empty(undo)
         anchor.matrix_basis = place

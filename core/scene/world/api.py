@@ -1,7 +1,6 @@
 """The public functions that change a sky without reading files."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from bpy.types import Object, Scene, World
@@ -90,7 +89,7 @@ def remove_ground(scene: Scene | None = None) -> None:
 def _foot_of(scene: Scene, objects: Sequence[Object]) -> Vector | None:
     """Under the middle of these objects and their children, level with their lowest point."""
     chosen = {part for obj in objects for part in (obj, *obj.children_recursive)}
-    graph, boxes = _evaluated(scene), []
+    graph, boxes = rendering.evaluate(scene), []
     for instance in graph.object_instances:
         shown, owner = instance.object, instance.parent if instance.is_instance else instance.object
         if owner.original in chosen and shown.type in SOLIDS:
@@ -107,13 +106,7 @@ def _foot_of(scene: Scene, objects: Sequence[Object]) -> Vector | None:
     return Vector((*(low + high)[:2] / 2, low[2]))
 
 
-def _evaluated(scene: Scene) -> Any:
-    layer = rendering.active_layer(scene)
-    layer.update()
-    return layer.depsgraph
-
-
 def _finish(scene: Scene) -> None:
     """Scripts read what drivers set."""
-    _evaluated(scene)
+    rendering.evaluate(scene)
     sync_skybox(scene)
